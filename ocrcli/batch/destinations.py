@@ -1,0 +1,86 @@
+"""Where results go: back to the caller for a stream, or into one named file."""
+
+import errno
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from ocrcli.batch.finding import Input
+from ocrcli.errors import InputError, OcrError, OutputError, describe
+from ocrcli.files import replacing, write_durably
+from ocrcli.outputs import Format
+
+
+class Receive(Protocol):
+    def __call__(self, format: Format, data: bytes, label: str) -> None: ...
+
+
+class Destination(Protocol):
+    @property
+    def suffixes(self) -> Mapping[Format, str]:
+        """The formats wanted, each with its file suffix."""
+
+    def receiving(self, item: Input, printed: list[bytes]) -> AbstractContextManager[Receive]:
+        """Takes one input's files. They appear only if the block succeeds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stream:
+    suffixes: Mapping[Format, str]
+
+    @contextmanager
+    def receiving(self, item: Input, printed: list[bytes]) -> Iterator[Receive]:
+        def receive(format: Format, data: bytes, label: str) -> None:
+            if printed:
+                raise InputError("Its pages make several pictures.", "Give -o, or choose one with --pages.")
+            printed.append(data)
+
+        yield receive
+
+
+@dataclass(frozen=True, slots=True)
+class NamedFile:
+    path: Path
+    suffixes: Mapping[Format, str]
+
+    @contextmanager
+    def receiving(self, item: Input, printed: list[bytes]) -> Iterator[Receive]:
+        with storing(self.path), ExitStack() as staged:
+
+            def receive(format: Format, data: bytes, label: str) -> None:
+                target = self.path.with_stem(self.path.stem + label)
+                if label and target.exists() and os.path.samefile(target, item.path):
+                    raise would_overwrite(target)
+                write_durably(staged.enter_context(replacing(target)), data)
+
+            yield receive
+
+
+def would_overwrite(target: Path) -> InputError:
+    return InputError(f"Its result would overwrite the input {target}.", "Choose another place with -o.")
+
+
+@contextmanager
+def storing(place: Path | str) -> Iterator[None]:
+    """A fault of one name fails that input. A fault of the disk stops the job."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        of_the_name = error.errno in (
+            errno.ENAMETOOLONG,
+            errno.EISDIR,
+            errno.ENOTDIR,
+            errno.EEXIST,
+            errno.EILSEQ,
+        )
+        kind: type[OcrError] = InputError if of_the_name else OutputError
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        hint = (
+            "Free some space and run the command again." if full else "Check the names and permissions there."
+        )
+        raise kind(f"Can't write to {place}: {describe(error)}.", hint) from error

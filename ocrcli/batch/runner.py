@@ -1,0 +1,54 @@
+"""Keeps a bounded number of files in flight."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Protocol
+
+from ocrcli.batch.finding import Input
+from ocrcli.batch.worker import Outcome
+
+BACKLOG = 16  # files queued for each one in work, so that one slow file doesn't idle the rest
+
+
+class Crew(Protocol):
+    """One local `Worker`, or a cluster of them."""
+
+    capacity: int
+
+    def process(self, item: Input) -> Outcome: ...
+
+
+def run(
+    items: Iterable[Input], hire: Callable[[], Crew], is_done: Callable[[Input], bool], *, ordered: bool
+) -> Iterator[Outcome]:
+    """The crew is hired for the first file that needs work, so a finished job loads nothing."""
+    crew, threads = None, None
+    pending: list[Future[Outcome]] = []
+
+    def collect(block: bool) -> Iterator[Outcome]:
+        watched = pending[:1] if ordered else pending
+        # In short waits, since Windows delivers Ctrl-C only between them.
+        for future in wait(watched, 0.5 if block else 0, FIRST_COMPLETED).done:
+            pending.remove(future)
+            yield future.result()
+
+    try:
+        for item in items:
+            if item.error:
+                pending.append(failed := Future[Outcome]())
+                failed.set_result(Outcome(item, error=str(item.error)))
+            elif is_done(item):
+                yield Outcome(item, skipped=True)
+            else:
+                crew = crew or hire()
+                threads = threads or ThreadPoolExecutor(crew.capacity)
+                pending.append(threads.submit(crew.process, item))
+            if pending:
+                yield from collect(block=False)
+            while crew and len(pending) >= BACKLOG * crew.capacity:
+                yield from collect(block=True)
+        while pending:
+            yield from collect(block=True)
+    finally:
+        if threads:
+            threads.shutdown(wait=False, cancel_futures=True)

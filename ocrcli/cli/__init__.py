@@ -1,0 +1,63 @@
+"""The `ocr` command. Commands import what is heavy only when they run."""
+
+import os
+import sys
+from contextlib import suppress
+from typing import Annotated, NoReturn
+
+import typer
+
+from ocrcli import __version__
+from ocrcli.cli import export, models, read
+from ocrcli.cli.terminal import complain
+from ocrcli.errors import OcrError
+from ocrcli.plugin import Task
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Find and read text in photos, scans, screenshots and curved signs.",
+    epilog="Examples:\n\nocr spot photo.jpg -f text\n\nocr spot photo.jpg -o drawn.jpg\n\nocr spot scans/ -o results/",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+read.add_command(app, Task.DETECT)
+read.add_command(app, Task.SPOT)
+app.add_typer(models.app, name="models")
+app.command()(export.export)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ocr {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Options that come before the command."""
+
+
+def main() -> NoReturn:
+    # Our own threads fill the cores; a pool inside each matrix product would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    code = 0
+    try:
+        app(prog_name="ocr")
+    except SystemExit as ended:
+        code = int(ended.code or 0)
+    except OcrError as error:
+        complain(error)
+        code = error.exit_code
+    except KeyboardInterrupt:
+        code = INTERRUPTED
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    # Everything is stored by now. An orderly exit would wait for pages that are still being read.
+    os._exit(code)

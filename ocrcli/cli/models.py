@@ -1,0 +1,135 @@
+"""`ocr models`: list, show and pull."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ocrcli import zoo
+from ocrcli.cli import options
+from ocrcli.cli.terminal import complain, notify, visible
+from ocrcli.plugin import Task
+from ocrcli.weights import store
+
+app = typer.Typer(epilog="Examples:\n\nocr models show dbnet:medium\n\nocr models pull dbnet --to weights/")
+
+Name = Annotated[
+    str, typer.Argument(help="A plugin or plugin:variant.", autocompletion=options.complete_model)
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.callback(invoke_without_command=True)
+def list_models(
+    context: typer.Context, as_json: AsJson = False, weights_dir: options.WeightsDir = None
+) -> None:
+    """List the models; show or download one."""
+    if context.invoked_subcommand:
+        return
+    entries, broken = zoo.survey()
+    for error in broken:
+        complain(error)
+    facts = [_facts(entry, weights_dir) for entry in entries]
+    if as_json:
+        print(json.dumps(facts, indent=2))
+        return
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(
+        Column("Model", no_wrap=True),
+        "Tasks",
+        "Languages",
+        Column("Size", justify="right", no_wrap=True),
+        Column("Licence", no_wrap=True),
+        "Downloaded",
+        box=None,
+        pad_edge=False,
+        collapse_padding=True,
+    )
+    for model in facts:
+        languages = model["languages"] + model["languages_with_lang"]
+        more = f" +{len(languages) - 2}" if len(languages) > 2 else ""
+        table.add_row(
+            model["name"] + "*" * model["default"],
+            " ".join(model["tasks"]),
+            " ".join(languages[:2]) + more,
+            _megabytes(model["size"]),
+            model["licence"],
+            "yes"
+            if model["downloaded"]
+            else "partly"
+            if any(f["downloaded"] for f in model["files"])
+            else "no",
+        )
+    Console(markup=False, highlight=False).print(table, "* its plugin's default")
+
+
+@app.command()
+def show(
+    name: Name, lang: options.Lang = None, as_json: AsJson = False, weights_dir: options.WeightsDir = None
+) -> None:
+    """Show a model's terms, languages, settings and files."""
+    model = _facts(zoo.find(name, lang), weights_dir)
+    if as_json:
+        print(json.dumps(model, indent=2))
+        return
+    rows = [
+        (model["name"], model["summary"]),
+        ("Tasks", " ".join(model["tasks"])),
+        ("Languages", " ".join(model["languages"])),
+        ("With --lang", " ".join(model["languages_with_lang"])),
+        ("Licence", model["licence"]),
+        ("Terms", model["notice"]),
+        ("Settings", ", ".join(f"{key} {value}" for key, value in model["settings"].items())),
+    ]
+    lines = [f"{label}: {value}" for label, value in rows if value]
+    for file in model["files"]:
+        state = "downloaded" if file["downloaded"] else "not downloaded"
+        lines += ["", f"{file['repo']}/{file['path']} ({_megabytes(file['size'])}, {state})"]
+        lines += [f"  revision {file['revision']}", f"  SHA-256  {file['sha256']}"]
+    print("\n".join(map(visible, lines)))
+
+
+@app.command()
+def pull(
+    name: Name,
+    to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also copy the files here, for --weights-dir.")
+    ] = None,
+    lang: options.Lang = None,
+) -> None:
+    """Download a model's weights and check them."""
+    entry = zoo.find(name, lang)
+    weights = store.gather(entry.variant, Task.SPOT, None, None, notify)
+    if to:
+        store.copy_to(to.expanduser(), entry.variant, weights)
+    notify(f"{entry.name} is ready" + (f": use it with --weights-dir {to}" if to else "."))
+
+
+def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
+    variant, catalog = entry.variant, entry.plugin.catalog
+    files = [
+        {key: getattr(file, key) for key in ("repo", "revision", "path", "sha256", "size")}
+        | {"downloaded": store.is_present(file, weights_dir and weights_dir.expanduser())}
+        for file in variant.files.values()
+    ]
+    return {
+        "name": entry.name,
+        "default": variant.name == catalog.default,
+        "summary": variant.summary,
+        "tasks": sorted(entry.plugin.tasks),
+        "languages": list(variant.languages),
+        "languages_with_lang": [code for script in catalog.scripts.values() for code in script.languages],
+        "licence": variant.licence,
+        "notice": variant.notice,
+        "size": sum(file["size"] for file in files),
+        "downloaded": all(file["downloaded"] for file in files),
+        "settings": dict(variant.settings),
+        "files": files,
+    }
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"

@@ -1,0 +1,76 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ocrcli import zoo
+
+MODEL_PANEL = "Model"
+
+
+class Precision(StrEnum):
+    AUTO = "auto"
+    F32 = "f32"
+
+
+def complete_model(start: str) -> list[str]:
+    names = zoo.plugin_names() + [entry.name for entry in zoo.survey()[0]]
+    return [name for name in names if name.startswith(start)]
+
+
+ModelName = Annotated[
+    str,
+    Option(
+        "--model",
+        "-m",
+        envvar="OCR_MODEL",
+        metavar="NAME",
+        help="A plugin or plugin:variant from `ocr models`.",
+        autocompletion=complete_model,
+        rich_help_panel=MODEL_PANEL,
+    ),
+]
+Lang = Annotated[
+    str | None,
+    Option(
+        metavar="CODE",
+        help="For scripts that need their own recogniser: ko, ru, ar, hi, th, el, ta, te and more.",
+        rich_help_panel=MODEL_PANEL,
+    ),
+]
+WeightsDir = Annotated[
+    Path | None,
+    Option(
+        envvar="OCR_WEIGHTS_DIR",
+        metavar="DIR",
+        help="Your copies of the weights, as `ocr models pull --to` writes them.",
+        rich_help_panel=MODEL_PANEL,
+    ),
+]
+OwnWeights = Annotated[
+    Path | None,
+    Option(
+        "--weights",
+        metavar="PATH",
+        help="Your own checkpoint, or a folder from `ocr export`.",
+        rich_help_panel=MODEL_PANEL,
+    ),
+]
+DeviceName = Annotated[
+    str,
+    Option("--device", metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.", rich_help_panel=MODEL_PANEL),
+]
+Threads = Annotated[
+    int | None, Option(min=1, metavar="N", help="Cores to use; all by default.", rich_help_panel=MODEL_PANEL)
+]
+PrecisionName = Annotated[
+    Precision,
+    Option(
+        "--precision",
+        help="auto uses 16 bits where the hardware is faster with them.",
+        rich_help_panel=MODEL_PANEL,
+    ),
+]

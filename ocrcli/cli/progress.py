@@ -1,0 +1,103 @@
+"""What the user sees of a job: a bar on a terminal or plain lines in a log, failures, and a summary."""
+
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from ocrcli.batch.finding import Input, Passed
+from ocrcli.batch.worker import Outcome
+from ocrcli.cli.terminal import notify
+
+LOG_SECONDS = 10
+
+
+class Progress:
+    def __init__(self) -> None:
+        self.done = self.skipped = self.pages = 0
+        self.failures: list[str] = []
+        self._passed = Counter[Passed]()
+        self._total: int | None = None
+        self._start = time.monotonic()
+
+    def inputs_among(self, found: Iterable[Input | Passed]) -> Iterator[Input]:
+        for item in found:
+            if isinstance(item, Input):
+                yield item
+            else:
+                self._passed[item] += 1
+
+    def add(self, outcome: Outcome) -> None:
+        if outcome.error:
+            self.failures.append(f"{outcome.item.source}: {outcome.error}")
+            notify(f"error: {self.failures[-1]}")
+        elif outcome.skipped:
+            self.skipped += 1
+        else:
+            self.done += 1
+            self.pages += outcome.pages
+
+    @property
+    def finished(self) -> int:
+        return self.done + self.skipped + len(self.failures)
+
+    def summary(self, verb: str = "done") -> str:
+        text = f"{self.done} {verb}, {self.skipped} skipped, {len(self.failures)} failed"
+        if self.pages:
+            text += f" ({self.pages} pages in {time.monotonic() - self._start:.1f} s)"
+        if self._passed:
+            text += "; passed over: " + ", ".join(f"{count} {why}" for why, count in self._passed.items())
+        return text
+
+    @contextmanager
+    def shown(self, found: Iterable[Input | Passed], *, bar: bool) -> Iterator[None]:
+        """`found` is walked a second time, for the total, so that the work need not wait for a count."""
+        self._start = time.monotonic()
+        stop = threading.Event()
+
+        def count() -> None:
+            self._total = sum(isinstance(item, Input) for item in found)
+
+        def log() -> None:
+            while not stop.wait(LOG_SECONDS):
+                notify(self._status())
+
+        threading.Thread(target=count, daemon=True).start()
+        if bar and sys.stderr.isatty():
+            with self._bar():
+                yield
+            return
+        if not sys.stderr.isatty():
+            threading.Thread(target=log, daemon=True).start()
+        try:
+            yield
+        finally:
+            stop.set()
+
+    @contextmanager
+    def _bar(self) -> Iterator[None]:
+        from rich.console import Console
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+
+        def render() -> Table:
+            row = Table.grid(padding=(0, 1))
+            row.add_row(ProgressBar(self._total, self.finished, width=24), self._status())
+            return row
+
+        with Live(console=Console(stderr=True), get_renderable=render, transient=True, redirect_stdout=False):
+            yield
+
+    def _status(self) -> str:
+        text = f"{self.finished}/{'?' if self._total is None else self._total} files"
+        if self.done:  # skipped files take no time, so they don't count towards the rate
+            seconds = time.monotonic() - self._start
+            text += f", {self.pages / seconds:.1f} pages/s"
+            if self._total:
+                left = max(self._total - self.finished, 0) * seconds / self.done
+                text += f", {timedelta(seconds=round(left))} left"
+        return text

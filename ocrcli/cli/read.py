@@ -1,0 +1,100 @@
+"""`ocr detect` and `ocr spot`: their options. `job` does the work."""
+
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ocrcli import api, zoo
+from ocrcli.cli import options
+from ocrcli.outputs import Format
+from ocrcli.plugin import Task
+
+PAGES, FOLDERS = "Pages", "Folders"
+HELP = {Task.DETECT: "Find where the text is.", Task.SPOT: "Find the text and read it."}
+EXAMPLES = {
+    Task.DETECT: ("photo.jpg", "photo.jpg -o outlines.jpg", "photos/ -o results/"),
+    Task.SPOT: (
+        "photo.jpg -f text",
+        "sign.jpg -o drawn.jpg",
+        "scan.pdf -o searchable.pdf",
+        "scans/ -o out/ -f json -f text",
+    ),
+}
+
+
+def add_command(app: typer.Typer, task: Task) -> None:
+    examples = "\n\n".join(f"ocr {task} {example}" for example in EXAMPLES[task])
+
+    @app.command(task.value, help=HELP[task], epilog=f"Examples:\n\n{examples}", no_args_is_help=True)
+    def command(
+        inputs: Annotated[
+            list[str], Argument(metavar="INPUT...", help="Images, PDFs, folders, or - for standard input.")
+        ],
+        output: Annotated[
+            str | None,
+            Option(
+                "--output", "-o", metavar="PATH", help="A folder, or a file whose suffix picks the format."
+            ),
+        ] = None,
+        formats: Annotated[
+            list[Format] | None,
+            Option(
+                "--format",
+                "-f",
+                metavar="NAME",
+                case_sensitive=False,
+                help=f"{', '.join(Format)}. Repeatable with -o DIR.",
+            ),
+        ] = None,
+        quiet: Annotated[
+            bool, Option("--quiet", "-q", help="Show errors, but no progress or summary.")
+        ] = False,
+        model: options.ModelName = zoo.DEFAULT_MODEL,
+        lang: options.Lang = None,
+        weights_dir: options.WeightsDir = None,
+        weights: options.OwnWeights = None,
+        device: options.DeviceName = "auto",
+        threads: options.Threads = None,
+        precision: options.PrecisionName = options.Precision.AUTO,
+        pages: Annotated[
+            str | None, Option(metavar="LIST", help="Only these, as in 1-3,7,10-.", rich_help_panel=PAGES)
+        ] = None,
+        dpi: Annotated[
+            float | None,
+            Option(metavar="N", help="For PDFs; by default it suits each page.", rich_help_panel=PAGES),
+        ] = None,
+        password: Annotated[
+            str | None,
+            Option(envvar="OCR_PASSWORD", metavar="TEXT", help="For locked PDFs.", rich_help_panel=PAGES),
+        ] = None,
+        include: Annotated[
+            list[str] | None,
+            Option(metavar="GLOB", help="Only files that match. Repeatable.", rich_help_panel=FOLDERS),
+        ] = None,
+        exclude: Annotated[
+            list[str] | None,
+            Option(metavar="GLOB", help="Leave out files and folders that match.", rich_help_panel=FOLDERS),
+        ] = None,
+        force: Annotated[
+            bool, Option("--force", help="Redo results that are finished.", rich_help_panel=FOLDERS)
+        ] = False,
+        dry_run: Annotated[
+            bool, Option("--dry-run", help="List the files that would be read.", rich_help_panel=FOLDERS)
+        ] = False,
+        ray: Annotated[
+            str | None,
+            Option(
+                metavar="ADDRESS",
+                help="Run on a Ray cluster, or start one here with `local`.",
+                rich_help_panel=FOLDERS,
+            ),
+        ] = None,
+    ) -> None:
+        from ocrcli.batch.model_choice import ModelChoice
+        from ocrcli.cli.job import Job
+
+        choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
+        decoding = api.decode_options(pages, dpi, password)
+        job = Job(choice, decoding, output, formats or [], include or [], exclude or [], force, ray, quiet)
+        raise typer.Exit(job.preview(inputs) if dry_run else job.run(inputs))

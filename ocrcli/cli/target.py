@@ -1,0 +1,64 @@
+"""Works out what -o and -f ask for, before any work starts."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ocrcli.batch.finding import Input
+from ocrcli.errors import UsageError
+from ocrcli.outputs import Format, format_of
+from ocrcli.plugin import Task
+
+JOINABLE = (Format.JSONL, Format.TEXT)  # several inputs' results can share a stream
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    suffixes: dict[Format, str]
+    folder: Path | None = None
+    file: Path | None = None  # neither: standard output
+
+
+def choose_target(
+    output: str | None, formats: Sequence[Format], task: Task, roots: Sequence[Input], many: bool
+) -> Target:
+    formats = list(dict.fromkeys(formats))
+    path = Path(output).expanduser() if output not in (None, "", "-") else None
+    named = path and not (path.is_dir() or str(output).endswith(("/", os.sep))) and format_of(path)
+    if path and named:
+        if formats not in ([], [named]):
+            raise UsageError(
+                f"The name {output} asks for {named}, but -f for {', '.join(formats)}.", "Leave out -f."
+            )
+        _check_not_an_input(path, roots)
+        target = Target({named: path.suffix}, file=path.resolve())
+    elif path:
+        if path.exists() and not path.is_dir():
+            raise UsageError(f"{output} is a file, and its suffix names no format.", "Choose another name.")
+        target = Target({format: format.suffix for format in formats or [Format.JSON]}, folder=path.resolve())
+    else:
+        if len(formats) > 1:
+            raise UsageError("Several formats can't share standard output.", "Give a folder with -o.")
+        format = formats[0] if formats else Format.JSON
+        format = Format.JSONL if many and format is Format.JSON else format
+        if format in (Format.PDF, Format.IMAGE) and sys.stdout.isatty():
+            raise UsageError(f"A terminal can't show the format {format}.", "Give a file with -o.")
+        target = Target({format: format.suffix})
+    for format in target.suffixes:
+        if task is Task.DETECT and format in (Format.TEXT, Format.PDF):
+            raise UsageError(f"The format {format} needs the text to be read.", "Use `ocr spot`.")
+        if many and not target.folder and format not in JOINABLE:
+            raise UsageError(
+                f"The format {format} holds one input.", "Give a folder with -o, or use jsonl or text."
+            )
+    return target
+
+
+def _check_not_an_input(path: Path, roots: Sequence[Input]) -> None:
+    for root in roots:
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.stat(0 if root.source == "-" else root.path)):
+                raise UsageError(f"The result would overwrite the input {path}.", "Choose another name.")

@@ -1,0 +1,77 @@
+"""Chooses the device, and the engine that serves it."""
+
+import importlib.util
+import math
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ocrcli.engines.base import Engine
+from ocrcli.errors import DeviceError, UsageError
+
+_NVIDIA_DRIVERS = ("/dev/nvidiactl", "/dev/dxg", "C:/Windows/System32/nvcuda.dll")  # Linux, WSL, Windows
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    name: str  # cpu, cuda, cuda:N or mps
+    threads: int
+    exact: bool  # float32 throughout
+
+    def start(self, streams: int) -> Engine:
+        """An engine for `streams` calls at once."""
+        if self.name == "cpu" and importlib.util.find_spec("openvino"):
+            from ocrcli.engines.openvino_engine import OpenVinoEngine
+
+            return OpenVinoEngine(self.threads, streams, self.exact)
+        from ocrcli.engines.torch_engine import TorchEngine
+
+        return TorchEngine(self.name, max(self.threads // streams, 1), self.exact)
+
+
+def choose_device(name: str, threads: int | None, precision: str) -> Device:
+    if precision not in ("auto", "f32"):
+        raise UsageError(f"There is no precision '{precision}'.", "Choose auto or f32.")
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?|mps", name):
+        raise UsageError(f"There is no device '{name}'.", "Choose auto, cpu, cuda, cuda:N or mps.")
+    if threads is not None and threads < 1:
+        raise UsageError("There must be at least one thread.")
+    if name == "auto":
+        # Importing torch takes seconds, so it is asked only where a GPU is likely to repay that.
+        if any(map(os.path.exists, _NVIDIA_DRIVERS)) and _is_there("cuda"):
+            name = "cuda"
+        elif sys.platform == "darwin" and not importlib.util.find_spec("openvino") and _is_there("mps"):
+            name = "mps"
+        else:
+            name = "cpu"
+    elif name != "cpu" and not _is_there(name):
+        raise DeviceError(
+            f"PyTorch finds no device {name} on this machine.",
+            "Check the driver and that this PyTorch build supports it, or use --device cpu.",
+        )
+    return Device(name, threads or usable_cores(), precision == "f32")
+
+
+def usable_cores(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int:
+    """The cores that affinity and any container's CPU quota leave to this process."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    own = re.search(r"^0::/(.*)", membership.read_text(), re.MULTILINE) if membership.exists() else None
+    group = Path(own[1] if own else "")
+    limits = [[cgroups / level / "cpu.max"] for level in (group, *group.parents)]  # version 2
+    limits.append([cgroups / "cpu/cpu.cfs_quota_us", cgroups / "cpu/cpu.cfs_period_us"])  # version 1
+    for files in limits:
+        if files[0].exists():
+            quota, period = " ".join(file.read_text() for file in files).split()
+            if quota.isdigit():
+                cores = min(cores, math.ceil(int(quota) / int(period)))
+    return cores
+
+
+def _is_there(name: str) -> bool:
+    import torch
+
+    if name == "mps":
+        return torch.backends.mps.is_available()
+    return int(name.partition(":")[2] or 0) < torch.cuda.device_count()

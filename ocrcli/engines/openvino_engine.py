@@ -1,0 +1,73 @@
+"""The CPU engine. It never imports torch."""
+
+import queue
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from ocrcli.arrays import Array
+from ocrcli.engines.base import Network, Normalisation, unusable
+
+
+class OpenVinoEngine:
+    batch_size = 1  # stacking gains little on a CPU, and every new shape costs a compilation
+
+    def __init__(self, threads: int, streams: int, exact: bool) -> None:
+        """`streams` calls run side by side and share the threads."""
+        self._core = ov.Core()
+        self._streams = streams
+        bfloat16 = not exact and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        self._config = {
+            "INFERENCE_PRECISION_HINT": "bf16" if bfloat16 else "f32",
+            "INFERENCE_NUM_THREADS": threads,
+            "NUM_STREAMS": streams,
+            # Each network would pin its own streams, and two networks would then fight over one core.
+            "ENABLE_CPU_PINNING": False,
+            "ENABLE_HYPER_THREADING": streams > 1,
+            "CPU_DENORMALS_OPTIMIZATION": True,
+        }
+
+    def load(self, path: Path, *, pixels: Normalisation | None = None, best_class: bool = False) -> Network:
+        try:
+            model = self._core.read_model(path)
+            if pixels:
+                model = _taking_pixels(model, pixels)
+            compiled = self._core.compile_model(model, "CPU", self._config)
+        except RuntimeError as error:
+            raise unusable(path, error) from error
+        return _CompiledNetwork(compiled, self._streams, best_class)
+
+
+class _CompiledNetwork:
+    def __init__(self, compiled: Any, streams: int, best_class: bool) -> None:
+        self._best_class = best_class
+        self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        for _ in range(streams):
+            self._idle.put(compiled.create_infer_request())
+
+    def __call__(self, *inputs: Array) -> list[Array]:
+        request = self._idle.get()
+        try:
+            # The outputs are views of the request's buffers, which its next call overwrites.
+            outputs = request.infer(list(inputs), share_inputs=True, share_outputs=True).to_tuple()
+            if self._best_class:
+                best = outputs[0].argmax(-1)
+                value = np.take_along_axis(outputs[0], best[..., None], -1)[..., 0]
+                return [best, value, outputs[0][..., -1].copy(), np.array(outputs[0].shape[-1:])]
+            return [output.copy() for output in outputs]
+        finally:
+            self._idle.put(request)
+
+
+def _taking_pixels(model: Any, pixels: Normalisation) -> Any:
+    steps = ov.preprocess.PrePostProcessor(model)
+    image = steps.input(0)
+    image.tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    image.model().set_layout(ov.Layout("NCHW"))
+    image.preprocess().convert_layout(ov.Layout("NCHW"))
+    if pixels.bgr:
+        image.preprocess().reverse_channels()
+    image.preprocess().convert_element_type(ov.Type.f32).mean(list(pixels.mean)).scale(list(pixels.std))
+    return steps.build()

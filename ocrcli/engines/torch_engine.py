@@ -1,0 +1,60 @@
+"""The engine for CUDA and MPS, and for CPUs that OpenVINO has no wheel for."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import onnx
+import torch
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+from torch import Tensor
+
+from ocrcli.arrays import Array
+from ocrcli.engines.base import Network, Normalisation, unusable
+from ocrcli.engines.onnx_module import OnnxModule
+from ocrcli.errors import InputError
+
+
+class TorchEngine:
+    def __init__(self, device: str, threads: int, exact: bool) -> None:
+        torch.set_num_threads(threads)
+        self.device = torch.device(device)
+        self.batch_size = 1 if self.device.type == "cpu" else 32
+        self._half = self.device.type == "cuda" and not exact
+        if exact:  # by default CUDA convolves float32 with ten bits of mantissa
+            torch.backends.cudnn.allow_tf32 = False
+
+    def load(self, path: Path, *, pixels: Normalisation | None = None, best_class: bool = False) -> Network:
+        try:
+            model = onnx.load_model_from_string(path.read_bytes())
+            onnx.checker.check_model(model)
+        except (DecodeError, onnx.checker.ValidationError) as error:
+            raise unusable(path, error) from error
+        module = OnnxModule(model).to(self.device)
+
+        def forward(first: Tensor, *others: Tensor) -> list[Tensor]:
+            outputs = module.forward(_normalised(first, pixels) if pixels else first, *others)
+            if not best_class:
+                return outputs
+            value, best = outputs[0].max(dim=-1)
+            return [best, value, outputs[0][..., -1], torch.tensor(outputs[0].shape[-1:])]
+
+        return self._on_device(forward)
+
+    def _on_device(self, forward: Callable[..., list[Tensor]]) -> Network:
+        def network(*inputs: Array) -> list[Array]:
+            try:
+                with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=self._half):
+                    outputs = forward(*(torch.tensor(array, device=self.device) for array in inputs))
+                    return [(x.float() if x.is_floating_point() else x).cpu().numpy() for x in outputs]
+            except torch.OutOfMemoryError:
+                raise InputError(
+                    f"A page does not fit into the memory of {self.device}.", "Read it with --device cpu."
+                ) from None
+
+        return network
+
+
+def _normalised(images: Tensor, pixels: Normalisation) -> Tensor:
+    images = (images.flip(-1) if pixels.bgr else images).float()
+    images = (images - images.new_tensor(pixels.mean)) / images.new_tensor(pixels.std)
+    return images.permute(0, 3, 1, 2)  # (N, H, W, 3) -> (N, 3, H, W)

@@ -1,0 +1,44 @@
+"""Errors that carry their cause, their remedy and the command's exit code."""
+
+
+class OcrError(Exception):
+    exit_code = 1
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".strip()
+
+
+class InputError(OcrError):
+    """One input can't be read. The others still can."""
+
+
+class OutputError(OcrError):
+    """Results can't be stored, so going on would be pointless."""
+
+
+class UsageError(OcrError):
+    exit_code = 2
+
+
+class WeightsError(OcrError):
+    exit_code = 3
+
+
+class DeviceError(OcrError):
+    exit_code = 3
+
+
+class PluginError(OcrError):
+    exit_code = 3
+
+
+def describe(error: BaseException) -> str:
+    """Another library's error as one line."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return " ".join(str(error).split()).rstrip(".") or type(error).__name__

@@ -1,0 +1,1 @@
+"""Curves, text bands and polygons."""

@@ -1,0 +1,153 @@
+"""A line of text as the strip between its top and its bottom, and how to straighten it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ocrcli.arrays import Array, Pixels, Points
+from ocrcli.geometry import bezier
+
+CURVE_POINTS = 49  # on each side of a curved band
+OUTLINE_STEP = math.radians(12)  # a curved outline gets a vertex for each such turn
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """Both sides run in reading direction, with matching points at even steps. Two points: straight."""
+
+    top: Points
+    bottom: Points
+
+    @classmethod
+    def around(cls, centre: Points, thickness: float | Array) -> Self:
+        along = np.gradient(centre, axis=0, edge_order=1 if len(centre) == 2 else 2)
+        down = _unit(along)[:, ::-1] * (-1, 1) * np.reshape(thickness, (-1, 1)) / 2
+        return cls(centre - down, centre + down)
+
+    @property
+    def curved(self) -> bool:
+        return len(self.top) > 2
+
+    @cached_property
+    def centre(self) -> Points:
+        return (self.top + self.bottom) / 2
+
+    @cached_property
+    def length(self) -> float:
+        return float(np.hypot(*np.diff(self.centre, axis=0).T).sum())
+
+    @cached_property
+    def height(self) -> float:
+        return float(np.hypot(*(self.bottom - self.top).T).mean())
+
+    @cached_property
+    def angle(self) -> float:
+        """Radians clockwise from the x axis to the line from start to end."""
+        x, y = self.centre[-1] - self.centre[0]
+        return math.atan2(y, x)
+
+    @property
+    def turning(self) -> float:
+        """Radians through which the line bends, left and right added up."""
+        x, y = np.diff(self.centre, axis=0).T
+        return float(np.abs(np.diff(np.unwrap(np.arctan2(y, x)))).sum())
+
+    def scaled(self, factor: ArrayLike, offset: ArrayLike = 0) -> Self:
+        return type(self)(*(np.add(np.multiply(side, factor), offset) for side in (self.top, self.bottom)))
+
+    def flipped(self) -> Self:
+        """The same strip, read from its other end."""
+        return type(self)(self.bottom[::-1], self.top[::-1])
+
+    def facing(self, direction: float) -> Self:
+        """Flipped if that brings its angle nearer to `direction`."""
+        return self if math.cos(self.angle - direction) >= 0 else self.flipped()
+
+    def quarter_turned(self) -> Self:
+        """The same quadrilateral, read from its top side to its bottom side."""
+        return type(self)(np.array([self.top[-1], self.bottom[-1]]), np.array([self.top[0], self.bottom[0]]))
+
+    def grown(self, along: float, across: float) -> Self:
+        """Longer by `along` at each end, and higher by `across` on each side."""
+        down = _unit(self.bottom - self.top) * across
+        share = along / self.length
+        return type(self)(self.top - down, self.bottom + down).section(-share, 1 + share)
+
+    def section(self, start: float, stop: float) -> Self:
+        """The part between two shares of the length. Past 0 and 1 the ends go on straight."""
+        u = np.linspace(start, stop, len(self.top))
+        return type(self)(_at(self.top, u), _at(self.bottom, u))
+
+    def embed(self, inner: Self) -> Self:
+        """A band given in shares of this one's length and height, in this one's coordinates."""
+        u = np.linspace(0, 1, max(len(self.top), len(inner.top)))
+        sides = []
+        for along, across in (_at(inner.top, u).T, _at(inner.bottom, u).T):
+            top, bottom = _at(self.top, along), _at(self.bottom, along)
+            sides.append(top + across[:, None] * (bottom - top))
+        return type(self)(*sides)
+
+    def joined(self, following: Self, overlap: float) -> Self:
+        """One band through this one and the next, whose start lies `overlap` before this one's end."""
+        halves = (
+            self.section(0, 1 - overlap / 2 / self.length),
+            following.section(overlap / 2 / following.length, 1),
+        )
+        curved = self.curved or following.curved
+        share = halves[0].length / (halves[0].length + halves[1].length)
+        u = np.linspace(0, 1, CURVE_POINTS if curved else 2)
+        early, late = u[u <= share] / share, (u[u > share] - share) / (1 - share)
+        top = np.vstack([_at(halves[0].top, early), _at(halves[1].top, late)])
+        bottom = np.vstack([_at(halves[0].bottom, early), _at(halves[1].bottom, late)])
+        return type(self)(top, bottom).smoothed(self.turning + following.turning)
+
+    def smoothed(self, turning: float) -> Self:
+        """Both sides as Bezier curves, with a piece for each quarter turn, which one cubic follows closely."""
+        if not self.curved:
+            return self
+        pieces = min(int(turning / (math.pi / 2)) + 1, 8)
+        return type(self)(bezier.smooth(self.top, pieces), bezier.smooth(self.bottom, pieces))
+
+    def outline(self) -> Points:
+        """Clockwise from the top left: four points if it hardly bends, else more."""
+        steps = max(1, round(self.turning / OUTLINE_STEP)) if self.curved else 1
+        u = np.linspace(0, 1, steps + 1)
+        return np.vstack([_at(self.top, u), _at(self.bottom, u[::-1])])
+
+    def straighten(self, image: Pixels, width: int, height: int) -> Pixels:
+        """Sample the strip into a rectangle, as BezierAlign does with features."""
+        if width > 4096:  # OpenCV maps at most 32,767 pixels a side
+            half = width // 2
+            parts = ((0, half / width, half), (half / width, 1, width - half))
+            return np.hstack([self.section(a, b).straighten(image, n, height) for a, b, n in parts])
+        points = np.vstack([self.top, self.bottom])
+        size = np.array(image.shape[1::-1])
+        low = np.clip(np.floor(points.min(axis=0)) - 2, 0, size - 1).astype(int)
+        high = np.clip(np.ceil(points.max(axis=0)) + 2, low + 1, size).astype(int)
+        patch = image[low[1] : high[1], low[0] : high[0]]
+        if (shrink := 1.25 * height / self.height) < 0.8:  # averaged first, or thin strokes would alias
+            target = np.maximum(np.rint((high - low) * shrink), 1).astype(int)
+            patch = cv2.resize(patch, tuple(target), interpolation=cv2.INTER_AREA)
+        scale = np.array(patch.shape[1::-1]) / (high - low)
+        u = (np.arange(width) + 0.5) / width
+        v = (np.arange(height, dtype=np.float32)[:, None, None] + 0.5) / height
+        top, bottom = (((_at(side, u) - low) * scale - 0.5).astype("f4") for side in (self.top, self.bottom))
+        grid = top + v * (bottom - top)
+        return cv2.remap(patch, grid, np.empty(0), cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _unit(vectors: Points) -> Points:
+    unit: Points = vectors / np.maximum(np.hypot(*vectors.T), 1e-9)[:, None]
+    return unit
+
+
+def _at(line: Points, u: Array) -> Points:
+    position = u * (len(line) - 1)
+    index = np.clip(np.floor(position), 0, len(line) - 2).astype(int)
+    points: Points = line[index] + (position - index)[:, None] * (line[index + 1] - line[index])
+    return points

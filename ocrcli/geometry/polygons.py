@@ -1,0 +1,88 @@
+"""Measures of result polygons."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import shapely
+
+from ocrcli.arrays import Array, Points
+from ocrcli.results import Polygon, Region
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+
+
+def as_polygon(points: Points) -> Polygon:
+    return tuple((x, y) for x, y in points.tolist())
+
+
+def bounds(points: Iterable[tuple[float, float]]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def corners(polygon: Polygon) -> Points:
+    """The text's own top left, top right, bottom right and bottom left."""
+    half = (len(polygon) + 1) // 2
+    return np.array([polygon[0], polygon[half - 1], polygon[half], polygon[-1]])
+
+
+def extent(polygon: Polygon) -> tuple[float, float]:
+    """Width along the top side, and height across it."""
+    top_left, top_right, bottom_right, bottom_left = corners(polygon)
+    top = polygon[: (len(polygon) + 1) // 2]
+    width = sum(map(math.dist, top, top[1:]))
+    return width, (math.dist(top_left, bottom_left) + math.dist(top_right, bottom_right)) / 2
+
+
+def heading(polygon: Polygon) -> float:
+    """Radians clockwise by which the text is turned."""
+    top_left, top_right, bottom_right, bottom_left = corners(polygon)
+    x, y = top_right - top_left + bottom_right - bottom_left
+    return math.atan2(y, x)
+
+
+def dominant_angle(angles: Array, weights: Array, period: float) -> float:
+    """The angle with the most weight near it, refined by those neighbours. Outliers don't pull it."""
+    candidates = angles[np.argsort(-weights, kind="stable")[:64]]
+    offsets = (angles - candidates[:, None] + period / 2) % period - period / 2
+    near = (np.abs(offsets) < math.radians(15)) * weights
+    best = near.sum(axis=1).argmax()
+    angle = candidates[best] + (offsets[best] * near[best]).sum() / max(near[best].sum(), 1e-9)
+    return float((angle + period / 2) % period - period / 2)
+
+
+def rotation_matrix(angle: float) -> Array:
+    """Turns column vectors clockwise on screen; `points @ matrix` undoes that turn."""
+    return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+
+
+def affine(matrix: Array) -> Callable[[Polygon], Polygon]:
+    """A (2, 3) matrix as a move for `Region.moved`."""
+    return lambda polygon: as_polygon(np.array(polygon) @ matrix[:, :2].T + matrix[:, 2])
+
+
+def shifted(region: Region, x: float, y: float) -> Region:
+    return region.moved(affine(np.array([[1, 0, x], [0, 1, y]])))
+
+
+def shape(points: Polygon | Points) -> shapely.Geometry:
+    """A shape that is safe to intersect, even where a tight curve crosses itself."""
+    return shapely.make_valid(shapely.Polygon(points))
+
+
+def uncovered(shapes: Sequence[shapely.Geometry], share: float) -> list[int]:
+    """Indices of the shapes, best first, that stay when each drops the later ones it overlaps.
+
+    Two shapes overlap if they have more than `share` of the smaller one in common.
+    """
+    tree = shapely.STRtree(shapes)
+    areas = shapely.area(tree.geometries)
+    alive = np.ones(len(shapes), bool)
+    for index, item in enumerate(shapes):
+        if alive[index]:
+            near = tree.query(item)
+            near = near[(near > index) & alive[near]]
+            common = shapely.area(shapely.intersection(item, tree.geometries[near]))
+            alive[near[common > share * np.minimum(areas[near], areas[index])]] = False
+    return [int(index) for index in np.flatnonzero(alive)]

@@ -1,0 +1,41 @@
+"""Tells from a file's name or first bytes whether it is for us."""
+
+import os
+import re
+from pathlib import Path
+
+SUFFIXES = frozenset(
+    f".{name}"
+    for name in "avif bmp gif heic heif hif jfif jpe jpeg jpg pdf png tif tiff webp".split()  # noqa: SIM905
+)
+_IMAGE_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|BM....\0\0\0\0|II[*+]\0|MM\0[*+]|RIFF....WEBP"
+    rb"|....ftyp(avi[fs]|he[iv][cxms]|m[is]f1)",
+    re.DOTALL,
+)
+_PDF_START = re.compile(rb"(\xef\xbb\xbf|[\0\s])*%PDF-")
+
+
+def read_head(path: str | Path) -> bytes:
+    with open(path, "rb") as file:
+        return file.read(1024)
+
+
+def is_image(head: bytes) -> bool:
+    return bool(_IMAGE_START.match(head))
+
+
+def is_pdf(head: bytes) -> bool:
+    """Viewers allow a little junk before the header."""
+    return b"%PDF-" in head and not is_image(head)
+
+
+def is_readable(path: str) -> bool:
+    """For files found in a folder. A telling suffix counts too, so that a damaged scan is reported."""
+    if path[path.rfind(".") :].lower() in SUFFIXES:
+        return True
+    try:
+        head = read_head(path) if os.path.isfile(path) else b""  # opening a pipe would block
+    except OSError:
+        return False
+    return is_image(head) or bool(_PDF_START.match(head))

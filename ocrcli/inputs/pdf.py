@@ -1,0 +1,104 @@
+"""PDF files, rendered by PDFium."""
+
+import math
+import mmap
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+
+from ocrcli.arrays import Array
+from ocrcli.errors import InputError
+from ocrcli.inputs.options import DecodeOptions, check_size
+from ocrcli.inputs.page import PageImage
+
+DRAWN_DPI = 200  # enough for 5-point type
+MAX_SCAN_DPI = 400
+MAX_DRAWN_PIXELS = 60_000_000  # a poster needs fewer dots an inch
+
+_one_at_a_time = threading.Lock()  # PDFium is not thread-safe
+
+
+def decode_pdf(path: Path, options: DecodeOptions) -> Iterator[PageImage]:
+    _check_complete(path)
+    with path.open("rb") as file:
+        with _one_at_a_time:
+            document = _open(file, options.password)
+            page_count = len(document)
+        try:
+            for index in options.chosen(page_count):
+                with _one_at_a_time, closing(document[index]) as page:
+                    image = _render(page, index, page_count, options.dpi)
+                yield image
+        finally:
+            with _one_at_a_time:
+                document.close()
+
+
+def _check_complete(path: Path) -> None:
+    """PDFium opens some files that are cut off, and shows the missing pages as blank."""
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        end = max(data.rfind(b"startxref"), 0)
+        if not end or data.find(b" obj", end) >= 0:
+            raise OSError("the PDF has no end")
+
+
+def _open(file: Any, password: str | None) -> Any:
+    try:
+        document = pdfium.PdfDocument(file, password)
+    except pdfium.PdfiumError as error:
+        if error.err_code != pdfium.raw.FPDF_ERR_PASSWORD:
+            raise
+        if not password:
+            raise InputError("It is locked.", "Give its password with --password or OCR_PASSWORD.") from None
+        try:  # in a mixed folder, the password is for other files
+            document = pdfium.PdfDocument(file)
+        except pdfium.PdfiumError:
+            raise InputError("It is locked, and the password is wrong.", "Check --password.") from None
+    document.init_forms()
+    return document
+
+
+def _render(page: Any, index: int, page_count: int, dpi: float | None) -> PageImage:
+    with closing(page.get_textpage()) as text:
+        boxes = np.array([text.get_rect(i) for i in range(text.count_rects())]).reshape(-1, 4)
+    dpi = dpi or _suitable_dpi(page)
+    width, height = (max(1, round(side * dpi / 72)) for side in page.get_size())
+    check_size(width, height, "Lower --dpi.")
+    # Just under the exact scale, since the renderer rounds sizes up.
+    scale = min(width / page.get_width(), height / page.get_height()) * (1 - 1e-9)
+    with closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
+        pixels = np.array(bitmap.to_numpy()[..., :3])
+        return PageImage(
+            index, pixels, round(dpi, 1), page_count, to_pdf=_to_pdf(page, bitmap), text_boxes=boxes
+        )
+
+
+def _suitable_dpi(page: Any) -> float:
+    """A bare scan is shown pixel for pixel. Anything drawn gets at least the usual resolution."""
+    area = page.get_width() * page.get_height()
+    usual = min(DRAWN_DPI, 72 * math.sqrt(MAX_DRAWN_PIXELS / area))
+    scan, drawn = 0.0, False
+    for item in page.get_objects():
+        if item.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE:
+            left, bottom, right, top = item.get_bounds()
+            if item.level:  # bounds inside a form are in the form's own units
+                left, bottom, right, top = item.container.get_bounds()
+            if (covered := (right - left) * (top - bottom)) > area / 4:
+                scan = max(scan, 72 * math.sqrt(math.prod(item.get_px_size()) / covered))
+                continue
+        drawn = drawn or item.type != pdfium.raw.FPDF_PAGEOBJ_FORM
+    # A tiny page that holds a whole scan has the wrong size, not a high resolution.
+    scan = min(scan, max(MAX_SCAN_DPI, 72 * 4000 / max(page.get_size())))
+    annotated = pdfium.raw.FPDFPage_GetAnnotCount(page) > 0
+    return scan if scan and not (drawn or annotated) else max(scan, usual)
+
+
+def _to_pdf(page: Any, bitmap: Any) -> Array:
+    convert = bitmap.get_posconv(page).to_page
+    origin, right, down = (np.array(convert(*xy)) for xy in ((0, 0), (bitmap.width, 0), (0, bitmap.height)))
+    return np.column_stack([(right - origin) / bitmap.width, (down - origin) / bitmap.height, origin])

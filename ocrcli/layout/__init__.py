@@ -1,0 +1,1 @@
+"""Reading order: regions into lines, lines into columns and paragraphs."""

@@ -1,0 +1,82 @@
+"""The drawn image: outlines on the page, and the text beside them or, on a crowded page, on a sheet alongside."""
+
+import io
+import math
+from itertools import cycle
+from statistics import median
+
+import cv2
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw
+
+from ocrcli.geometry.canvas import resized
+from ocrcli.geometry.polygons import extent
+from ocrcli.inputs.page import PageImage
+from ocrcli.outputs.labels import Label, beside, on_sheet
+from ocrcli.outputs.writer import Writer, plain
+from ocrcli.results import Page, Polygon
+
+COLOURS = ("#d81b60", "#1565c0", "#00873e", "#d84a00", "#7b1fa2", "#00838f")
+SMALLEST_TYPE = 12
+MAX_SIDE = 16_000  # within every picture format's limit
+MAX_AREA = 40_000_000
+
+
+class DrawingWriter(Writer):
+    def add(self, page: Page, image: PageImage) -> None:
+        picture = draw(page, image)
+        picture.thumbnail((MAX_SIDE, MAX_SIDE))
+        data = io.BytesIO()
+        kind = Image.registered_extensions()[self.suffix.lower()]
+        picture.save(data, kind, **({"quality": 90, "subsampling": 0} if kind == "JPEG" else {}))
+        self.emit(data.getvalue(), f".page{page.index + 1}" if image.page_count > 1 else "")
+
+
+def draw(page: Page, image: PageImage) -> Image.Image:
+    scale = _scale(page)
+    width, height = max(round(page.width * scale), 1), max(round(page.height * scale), 1)
+    pixels = resized(image.pixels, width, height).copy()
+    polygons = [tuple((x * scale, y * scale) for x, y in region.polygon) for region in page.regions]
+    usual = max(SMALLEST_TYPE + 2, round(math.sqrt(width * height) / 45))
+    for polygon, colour in zip(polygons, cycle(COLOURS), strict=False):
+        thickness = max(1, round(min(usual / 8, min(extent(polygon)) / 12)))
+        points = np.rint(polygon).astype(np.int32)
+        cv2.polylines(pixels, [points], True, ImageColor.getrgb(colour), thickness, cv2.LINE_AA)
+    picture = Image.fromarray(pixels)
+    texts = [plain(region.text or "") for region in page.regions]
+    if not any(texts):
+        return picture
+
+    labels = [_fitted(text, polygon) for text, polygon in zip(texts, polygons, strict=True)]
+    near = beside([Label(label.text, min(label.size, usual)) for label in labels], polygons, width, height)
+    if near is not None:
+        for label, colour in zip(near, cycle(COLOURS), strict=False):
+            label.draw(ImageDraw.Draw(picture), "white", colour)
+        return picture
+
+    labels = on_sheet(labels, polygons)
+    right = math.ceil(max(width, *(label.x + label.width for label in labels)))
+    bottom = math.ceil(max(height, *(label.y + label.height for label in labels)))
+    x, y = (0, height + 2) if width > 2 * height else (width + 2, 0)
+    pair = Image.new("RGB", (x + right, y + bottom), "#888")
+    sheet = Image.new("RGB", (right, bottom), "white")
+    for label, colour in zip(labels, cycle(COLOURS), strict=False):
+        label.draw(ImageDraw.Draw(sheet), colour)
+    pair.paste(picture)
+    pair.paste(sheet, (x, y))
+    return pair
+
+
+def _scale(page: Page) -> float:
+    """Fine print is enlarged until its labels fit; a huge page is shrunk."""
+    heights = [min(extent(region.polygon)) for region in page.regions if region.text]
+    wanted = min(max(1.5 * SMALLEST_TYPE / max(median(heights), 1), 1), 3) if heights else 1
+    largest = min(MAX_SIDE / max(page.width, page.height), math.sqrt(MAX_AREA / (page.width * page.height)))
+    return min(wanted, largest)
+
+
+def _fitted(text: str, polygon: Polygon) -> Label:
+    """About as large as the writing, and no longer."""
+    length, thickness = sorted(extent(polygon), reverse=True)
+    size = min(0.7 * thickness, 100 * length / Label(text, 100).width, 200)
+    return Label(text, max(int(size), SMALLEST_TYPE))

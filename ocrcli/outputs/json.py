@@ -1,0 +1,54 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from ocrcli.outputs.writer import TextualWriter
+from ocrcli.results import Page
+
+SCHEMA = 1
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")  # controls, line breaks, bytes of odd file names
+_COORDINATES = re.compile(r"\[\n[\d\s,.\[\]-]+\]")  # a raw line break is never inside a string
+
+
+class JsonLinesWriter(TextualWriter):
+    def page(self, page: Page) -> str:
+        return _dumps(_data(page))
+
+    def document(self, pages: list[str]) -> str:
+        head = _dumps({"schema": SCHEMA, "source": self.subject.source, "model": self.subject.model})
+        return f'{head[:-1]}, "pages": [{", ".join(pages)}]}}\n'
+
+
+class JsonWriter(TextualWriter):
+    def page(self, page: Page) -> str:
+        text = _COORDINATES.sub(lambda match: json.dumps(json.loads(match[0])), _dumps(_data(page), indent=2))
+        return "    " + text.replace("\n", "\n    ")
+
+    def document(self, pages: list[str]) -> str:
+        head = _dumps(
+            {"schema": SCHEMA, "source": self.subject.source, "model": self.subject.model}, indent=2
+        )
+        return head[:-2] + ',\n  "pages": [\n' + ",\n".join(pages) + "\n  ]\n}\n"
+
+
+def failure_line(source: str, error: str) -> bytes:
+    return (_dumps({"schema": SCHEMA, "source": source, "error": error}) + "\n").encode()
+
+
+def _data(value: Any, digits: int = 4) -> Any:
+    if isinstance(value, tuple | list):
+        return [_data(item, digits) for item in value]
+    if is_dataclass(value):
+        items = ((field.name, getattr(value, field.name)) for field in fields(value))
+        present = [(name, item) for name, item in items if item is not None and item is not False]
+        present.sort(key=lambda entry: entry[0] in ("regions", "words"))  # the long lists last
+        return {name: _data(item, 2 if name in ("polygon", "bezier") else 4) for name, item in present}
+    return value if isinstance(value, str | int) else round(float(value), digits)
+
+
+def _dumps(data: Any, indent: int | None = None) -> str:
+    text = json.dumps(data, ensure_ascii=False, indent=indent)
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -1,0 +1,72 @@
+"""Turns pages for models that read only upright text."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ocrcli.arrays import Pixels
+from ocrcli.geometry.canvas import ground_colour
+from ocrcli.geometry.polygons import affine, dominant_angle, rotation_matrix
+from ocrcli.pipeline.framing import Run
+from ocrcli.results import Region
+
+SURE = 0.8  # a page that reads this well on average is upright
+CHANCE = 0.5  # the confidence that a misread character reaches
+MARGIN = 1.5  # turned pages are rare, so a turn must read this much better
+
+
+def in_best_turn(run: Run, image: Pixels) -> Sequence[Region]:
+    """An upright page is read once. Otherwise its detections say which turns are worth trying."""
+    best = run(image)
+    if not best or _confidence(best) >= SURE:
+        return best
+    to_beat = MARGIN * _evidence(best)
+    axis = _axis(best)
+    for angle in (axis, axis + math.pi) if axis else (math.pi,):
+        turned = _turned(run, image, angle)
+        if _confidence(turned) >= SURE and _evidence(turned) > to_beat:
+            return turned
+        if _confidence(turned) > _confidence(best) + 0.15 and _evidence(turned) > to_beat:
+            best, to_beat = turned, _evidence(turned)
+    return best
+
+
+def _axis(regions: Sequence[Region]) -> float:
+    """The long axis of most regions, snapped to level or upright if it is close."""
+    angles, weights = [], []
+    for region in regions:
+        _, (width, height), degrees = cv2.minAreaRect(np.array(region.polygon, np.float32))
+        angles.append(math.radians(degrees if width >= height else degrees + 90))
+        weights.append(abs(width - height))
+    axis = dominant_angle(np.array(angles), np.array(weights), math.pi)
+    snapped = round(axis / (math.pi / 2)) * math.pi / 2
+    return snapped if abs(axis - snapped) < math.radians(15) else axis
+
+
+def _turned(run: Run, image: Pixels, angle: float) -> list[Region]:
+    """Read text that lies at `angle`."""
+    size = np.array(image.shape[1::-1])
+    turn = rotation_matrix(angle)
+    canvas = np.rint(size @ np.abs(turn)).astype(int)
+    to_page = np.column_stack([turn, (size - turn @ canvas) / 2])
+    between_centres = np.column_stack([turn, to_page @ (0.5, 0.5, 1) - 0.5])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    upright = cv2.warpAffine(
+        image, between_centres, tuple(canvas), flags=flags, borderValue=ground_colour(image)
+    )
+    return [region.moved(affine(to_page)) for region in run(upright)]
+
+
+def _evidence(regions: Sequence[Region]) -> float:
+    return sum(len(region.text or "") * max(_score(region) - CHANCE, 0) for region in regions)
+
+
+def _confidence(regions: Sequence[Region]) -> float:
+    characters = sum(len(region.text or "") for region in regions)
+    return sum(len(region.text or "") * _score(region) for region in regions) / max(characters, 1)
+
+
+def _score(region: Region) -> float:
+    return region.score if region.text_score is None else region.text_score

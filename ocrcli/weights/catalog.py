@@ -1,0 +1,110 @@
+"""Reads a `weights.toml`."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib import resources
+from typing import Any
+
+from ocrcli.errors import UsageError
+from ocrcli.plugin import Task
+
+
+@dataclass(frozen=True, slots=True)
+class PinnedFile:
+    repo: str
+    revision: str
+    path: str
+    sha256: str
+    size: int
+    tasks: frozenset[Task]  # those that need it
+    url: str | None = None  # for a file that is not on the Hub
+
+    @property
+    def name(self) -> str:
+        return f"{self.repo}/{self.path}"
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    name: str
+    summary: str
+    languages: tuple[str, ...]
+    licence: str
+    notice: str  # terms to show before a download
+    files: Mapping[str, PinnedFile]
+    settings: Mapping[str, Any]
+
+    def files_for(self, task: Task) -> dict[str, PinnedFile]:
+        return {key: file for key, file in self.files.items() if task in file.tasks}
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    """Files that replace a variant's own, for languages that it can't read."""
+
+    languages: tuple[str, ...]
+    files: Mapping[str, PinnedFile]
+
+
+@dataclass(frozen=True, slots=True)
+class Catalog:
+    default: str
+    variants: Mapping[str, Variant]
+    scripts: Mapping[str, Script]
+
+    def select(self, name: str | None, lang: str | None = None) -> Variant:
+        variant = self.variants.get(name or self.default)
+        if variant is None:
+            raise UsageError(f"There is no variant '{name}'.", f"Choose from: {', '.join(self.variants)}.")
+        if lang is None:
+            return variant
+        code = lang.lower().replace("_", "-").partition("-")[0]  # pt-BR and ru_RU.UTF-8 name pt and ru
+        if code in variant.languages:
+            return variant
+        for script_name, script in self.scripts.items():
+            if code == script_name or code in script.languages:
+                return replace(variant, languages=script.languages, files={**variant.files, **script.files})
+        known = {*variant.languages, *(code for s in self.scripts.values() for code in s.languages)}
+        raise UsageError(
+            f"The variant '{variant.name}' can't read the language '{lang}'.",
+            f"Choose from: {', '.join([*sorted(known), *self.scripts])}.",
+        )
+
+
+def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
+    """The plugin's table in the `weights.toml` that `package` ships."""
+    table = tomllib.loads(resources.files(package).joinpath("weights.toml").read_text("utf-8-sig"))[plugin]
+    variants = {
+        name: Variant(
+            name=name,
+            summary=entry.get("summary", ""),
+            languages=tuple(entry.get("languages", ())),
+            licence=entry["licence"],
+            notice=entry.get("notice", ""),
+            files=_pinned_files(entry),
+            settings=entry.get("settings", {}),
+        )
+        for name, entry in table["variants"].items()
+    }
+    scripts = {
+        name: Script(tuple(entry["languages"]), _pinned_files(entry))
+        for name, entry in table.get("scripts", {}).items()
+    }
+    return Catalog(table["default"], variants, scripts)
+
+
+def _pinned_files(entry: Mapping[str, Any]) -> dict[str, PinnedFile]:
+    return {
+        key: PinnedFile(
+            repo=source["repo"],
+            revision=source["revision"],
+            path=file.get("path", key),
+            sha256=file["sha256"].lower(),
+            size=file["size"],
+            tasks=frozenset(map(Task, source.get("tasks", Task))),
+            url=file.get("url"),
+        )
+        for source in entry.get("sources", ())
+        for key, file in source["files"].items()
+    }

@@ -1,0 +1,98 @@
+"""Finds a variant's files on disk, fetches the missing ones, and checks them."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from ocrcli.errors import OutputError, WeightsError, describe
+from ocrcli.files import cache_folder, replacing, sha256_of
+from ocrcli.plugin import Task, Weights
+from ocrcli.weights.catalog import PinnedFile, Variant
+
+Notify = Callable[[str], None]
+
+
+def cached_path(file: PinnedFile) -> Path:
+    if file.url:
+        return cache_folder() / "downloads" / file.sha256
+    # The Hub cache's documented layout. Asking the client would import its whole HTTP stack.
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    repo = "--".join(["models", *file.repo.split("/")])
+    return Path(HF_HUB_CACHE, repo, "snapshots", file.revision, file.path)
+
+
+def own_copy(file: PinnedFile, weights_dir: Path | None) -> Path | None:
+    return weights_dir / file.name if weights_dir and (weights_dir / file.name).is_file() else None
+
+
+def is_present(file: PinnedFile, weights_dir: Path | None) -> bool:
+    return bool(own_copy(file, weights_dir)) or cached_path(file).is_file()
+
+
+def gather(
+    variant: Variant, task: Task, weights_dir: Path | None, weights: Path | None, notify: Notify
+) -> Weights:
+    """All that `task` needs. `weights` is a folder that replaces every file, or a file for the first."""
+    pinned = variant.files_for(task)
+    if weights is None:
+        own = {}
+    elif weights.is_dir():
+        own, pinned = {path.name: path for path in weights.iterdir() if path.is_file()}, {}
+    elif weights.is_file() and pinned:
+        own = {next(iter(pinned)): weights}
+    else:
+        raise WeightsError(f"There are no weights at {weights}.", "Check the path given to --weights.")
+    for key, file in pinned.items():
+        if key not in own and (path := own_copy(file, weights_dir)):
+            own[key] = path
+    wanted = {key: file for key, file in pinned.items() if key not in own}
+    try:
+        digests = {key: sha256_of(path) for key, path in own.items()}
+        fetched = _fetch(wanted, variant.notice, notify)
+    except OSError as error:
+        raise WeightsError(f"Can't use {error.filename}: {describe(error)}.") from error
+    digests |= {key: file.sha256 for key, file in wanted.items()}
+    identity = json.dumps([digests, variant.settings], sort_keys=True, default=str)
+    return Weights(own | fetched, variant.settings, hashlib.sha256(identity.encode()).hexdigest())
+
+
+def copy_to(folder: Path, variant: Variant, weights: Weights) -> None:
+    """Lay the files out as `--weights-dir` expects them."""
+    for key, source in weights.files.items():
+        try:
+            with replacing(folder / variant.files[key].name) as scratch:
+                shutil.copyfile(source, scratch)
+        except OSError as error:
+            raise OutputError(f"Can't write to {folder}: {describe(error)}.") from error
+
+
+def _fetch(files: Mapping[str, PinnedFile], notice: str, notify: Notify) -> dict[str, Path]:
+    missing = [file for file in files.values() if not _is_intact(file)]
+    if missing and notice:
+        notify(notice)
+    for file in missing:
+        from ocrcli.weights.download import download
+
+        notify(f"Fetching {file.name} ({file.size / 1e6:.1f} MB)")
+        download(file, cached_path(file))
+        if not _is_intact(file):
+            raise WeightsError(
+                f"The download of {file.name} is not the pinned file: its SHA-256 differs. It was deleted.",
+                "Run the command again, check HF_ENDPOINT and any proxy, or use --weights-dir.",
+            )
+    return {key: cached_path(file) for key, file in files.items()}
+
+
+def _is_intact(file: PinnedFile) -> bool:
+    """A damaged file is deleted, with the blob that it links to, so that it can be fetched afresh."""
+    path = cached_path(file)
+    if not path.is_file():
+        return False
+    if sha256_of(path) == file.sha256:
+        return True
+    path.resolve().unlink(missing_ok=True)
+    path.unlink(missing_ok=True)
+    return False

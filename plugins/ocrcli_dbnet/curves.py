@@ -1,0 +1,124 @@
+"""Fits curves to the pixels of a kernel."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.polynomial import Polynomial
+
+from ocrcli.arrays import Array, Points
+from ocrcli.geometry.band import CURVE_POINTS, Band
+from ocrcli.geometry.polygons import rotation_matrix
+
+EDGE_POINTS = 16
+BOW = 0.1
+ROUGH = 0.25
+EXT = 3
+INNER = 1.2
+OUTER = 1.4
+
+
+def follow(pixels: Points, rectangle: Band) -> Band | None:
+    """The thinner of two fits: a wave along the rectangle, and an arc, which may close into a ring."""
+    pixels = pixels[:: 1 + len(pixels) // 4000]
+    bands = [band for band in (_wave(pixels, rectangle), _arc(pixels)) if band]
+    best = min(bands, key=lambda band: band.height, default=None)
+    if best is None or best.length < 3 * best.height:  # too stout to show a bend
+        return None
+    return best.smoothed(best.turning)
+
+
+def _wave(pixels: Points, rectangle: Band) -> Band | None:
+    axes = rotation_matrix(rectangle.angle)
+    along, across = (pixels @ axes).T
+    if not (middle := _middle(along, across, 1.0)):
+        return None
+    steps = np.linspace(along.min(), along.max(), CURVE_POINTS)
+    offsets = (across - middle(along)) / np.hypot(1, middle.deriv()(along))
+    return _along(np.column_stack([steps, middle(steps)]) @ axes.T, offsets)
+
+
+def _arc(pixels: Points) -> Band | None:
+    hub = _circle_centre(pixels)
+    angle, radius = _polar(pixels - hub)
+    if radius.mean() < 4 * radius.std() or not (middle := _middle(angle, radius, radius.mean())):
+        return None
+    steps = np.linspace(angle.min(), angle.max(), CURVE_POINTS)
+    return _along(hub + middle(steps)[:, None] * _directions(steps), radius - middle(angle))
+
+
+def edge_guides(pixels: Points, rectangle: Band) -> Iterator[Band]:
+    """An arc along each long side of the kernel that bulges.
+
+    A detector that learned from boxes marks curved text with a fat kernel on the inside of the curve.
+    Only the kernel's outer edge then follows the text.
+    """
+    axes = rotation_matrix(rectangle.angle)
+    along, across = (pixels @ axes).T
+    column = ((along - along.min()) / (np.ptp(along) + 1e-6) * EDGE_POINTS).astype(int)
+    centres = along.min() + (np.arange(EDGE_POINTS) + 0.5) / EDGE_POINTS * np.ptp(along)
+    counts = np.bincount(column, minlength=EDGE_POINTS)
+    if rectangle.length < max(EDGE_POINTS, 1.2 * rectangle.height) or not counts.all():
+        return
+    thickness = float(np.median(counts)) * EDGE_POINTS / rectangle.length
+    for side in (-1, 1):
+        reach = np.full(EDGE_POINTS, -np.inf)
+        np.maximum.at(reach, column, side * across)
+        edge = (np.column_stack([centres, side * reach]) @ axes.T)[1:-1]
+        bow = np.polyfit(np.linspace(-1, 1, len(edge)), reach[1:-1], 2)[0]
+        if -bow < max(BOW * thickness, 2):
+            continue
+        hub = _circle_centre(edge)
+        distances = np.hypot(*(edge - hub).T)
+        radius = float(distances.mean())
+        near = pixels[np.hypot(*(pixels - hub).T) > radius / 2]
+        if distances.std() > ROUGH * -bow or len(near) == 0:
+            continue
+        angle, _ = _polar(near - hub)
+        spare = min(EXT * thickness / radius, (math.tau - np.ptp(angle)) / 2)
+        steps = _directions(np.linspace(angle.min() - spare, angle.max() + spare, CURVE_POINTS))
+        inner = max(radius - INNER * thickness, 0.4 * radius)
+        yield Band(hub + (radius + OUTER * thickness) * steps, hub + inner * steps)
+
+
+def _circle_centre(points: Points) -> Array:
+    mean = points.mean(axis=0)
+    terms = np.column_stack([2 * (points - mean), np.ones(len(points))])
+    centre: Array = mean + np.linalg.lstsq(terms, ((points - mean) ** 2).sum(axis=1), rcond=None)[0][:2]
+    return centre
+
+
+def _polar(offsets: Points) -> tuple[Array, Array]:
+    """Angles that start after the widest gap, and radii. A closed ring is opened at the bottom."""
+    radius, angle = np.hypot(*offsets.T), np.arctan2(offsets[:, 1], offsets[:, 0])
+    ordered = np.sort(angle)
+    gaps = np.diff(ordered, append=ordered[0] + math.tau)
+    closed = gaps.max() < math.radians(2)
+    start = math.pi / 2 if closed else ordered[gaps.argmax()] + gaps.max() / 2
+    return (angle - start) % math.tau + start, radius
+
+
+def _directions(angles: Array) -> Points:
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _middle(along: Array, across: Array, pixels_per_step: float) -> Polynomial | None:
+    """The centre line, as flexible as the kernel is slender."""
+    length = np.ptp(along) * pixels_per_step
+    if length < 12 or len(along) < 24:
+        return None
+    middle = Polynomial.fit(along, across, 2)
+    slenderness = length / _thickness(across - middle(along))
+    degree = min(2 + int(slenderness / 10), 6)
+    return middle if degree == 2 else Polynomial.fit(along, across, degree)
+
+
+def _thickness(offsets: Array) -> float:
+    return max(math.sqrt(12) * float(offsets.std()), 1.0)  # of an evenly filled strip
+
+
+def _along(centre: Points, offsets: Array) -> Band:
+    distance = np.concatenate([[0], np.hypot(*np.diff(centre, axis=0).T).cumsum()])
+    even = np.linspace(0, distance[-1], CURVE_POINTS)
+    centre = np.column_stack([np.interp(even, distance, axis) for axis in centre.T])
+    return Band.around(centre, _thickness(offsets))

@@ -1,0 +1,53 @@
+"""Finds sharp marks that no known line explains. Blank paper and sky then cost the network nothing."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ocrcli.arrays import Array, Pixels
+from ocrcli.geometry.canvas import resized
+from ocrcli_dbnet.kernels import Detection
+
+Window = tuple[int, int, int, int]  # left, top, right, bottom
+
+CELL = 16
+CONTRAST = 24
+EDGE_PIXELS = 6
+
+
+def unexplained_detail(image: Pixels, scale: float, known: Sequence[Detection]) -> list[Window]:
+    """Windows that don't overlap, around what shows at `scale`."""
+    height, width = image.shape[:2]
+    columns, rows = (math.ceil(side * scale / CELL) for side in (width, height))
+    grey = resized(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), columns * CELL, rows * CELL)
+    to_grey = np.array([columns * CELL / width, rows * CELL / height])
+    outlines = [
+        (item.band.grown(item.band.height / 3, item.band.height / 5).outline() * to_grey).astype(np.int32)
+        for item in known
+    ]
+    # Writing has edges both ways; a rule or a frame has them one way.
+    marked = _cells_with_edges(grey, (1, 3), outlines) & _cells_with_edges(grey, (3, 1), outlines)
+    marked = cv2.dilate(marked.view(np.uint8), np.ones((3, 3), np.uint8))
+    while True:
+        contours, _ = cv2.findContours(marked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        boxes = [cv2.boundingRect(contour) for contour in contours]
+        if all(marked[y : y + h, x : x + w].all() for x, y, w, h in boxes):
+            break
+        for x, y, w, h in boxes:
+            marked[y : y + h, x : x + w] = 1
+    across, down = CELL / to_grey
+    return [
+        (int(x * across), int(y * down), round((x + w) * across), round((y + h) * down))
+        for x, y, w, h in boxes
+    ]
+
+
+def _cells_with_edges(grey: Array, neighbours: tuple[int, int], ignored: Sequence[Array]) -> Array:
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones(neighbours, np.uint8))
+    cv2.threshold(edges, CONTRAST, 255, cv2.THRESH_BINARY, edges)
+    for outline in ignored:
+        cv2.fillPoly(edges, [outline], (0,))
+    share = cv2.resize(edges, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
+    return np.greater(share, EDGE_PIXELS * 255 / CELL**2)

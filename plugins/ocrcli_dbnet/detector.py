@@ -1,0 +1,72 @@
+"""Runs the DB network on a picture of any size, at a given scale."""
+
+import cv2
+import numpy as np
+
+from ocrcli.arrays import Array, Pixels
+from ocrcli.engines import Engine
+from ocrcli.geometry.band import Band
+from ocrcli.geometry.canvas import padded, resized
+from ocrcli.geometry.tiles import spans
+from ocrcli.plugin import Weights
+from ocrcli_dbnet import paddle_config
+from ocrcli_dbnet.kernels import Detection, form_bands
+
+MULTIPLE = 32  # of each side of the network's input
+TILE_AREA = 1_100_000  # bounds the network's memory
+TILE_OVERLAP = 96
+GUIDE_HEIGHT = 96
+GSTRETCH = 1.0
+
+
+class Detector:
+    def __init__(self, weights: Weights, engine: Engine) -> None:
+        pixels = paddle_config.detector_normalisation(weights.file("detector.yml"))
+        self._network = engine.load(weights.file("detector.onnx"), pixels=pixels)
+        self._thresholds = weights.settings["pixel_threshold"], weights.settings["region_threshold"]
+
+    def find(self, image: Pixels, scale: float) -> list[Detection]:
+        """Lines of text, in the image's own pixels."""
+        size = np.array(image.shape[1::-1])
+        scaled = np.maximum(np.rint(size * scale), 1).astype(int)
+        # Text cut to its ink needs a margin; elsewhere a slight stretch is cheaper than padding.
+        margin = np.where(scaled.min() < 8 * MULTIPLE, MULTIPLE // 2, 0)
+        canvas = np.rint((scaled + 2 * margin) / MULTIPLE).astype(int) * MULTIPLE
+        margins = np.where(margin, (canvas - scaled) // 2, 0)
+        scaled = canvas - 2 * margins
+        probability = self._probability(padded(resized(image, *scaled), *margins))
+        factor = size / scaled
+        return [
+            found.scaled(factor, -margins * factor) for found in form_bands(probability, *self._thresholds)
+        ]
+
+    def find_along(self, image: Pixels, guide: Band) -> list[Detection]:
+        """Straighten a strip and look there: the network is most exact on level text of middling size."""
+        steps = round(GSTRETCH * GUIDE_HEIGHT * guide.length / guide.height / MULTIPLE)
+        width = MULTIPLE * max(steps, 2)
+        probability = self._probability(guide.straighten(image, width, GUIDE_HEIGHT))
+        found = []
+        for item in form_bands(probability, *self._thresholds):
+            band = item.band.facing(0)
+            middle = band.centre[:, 1].mean() / GUIDE_HEIGHT
+            if abs(band.angle) < 0.5 and 0.15 < middle < 0.85:
+                band = guide.embed(band.scaled((1 / width, 1 / GUIDE_HEIGHT)))
+                found.append(Detection(band, item.score))
+        return found
+
+    def _probability(self, image: Pixels) -> Array:
+        """Tiles are joined in the map, before any line is formed, so no line ends at a seam."""
+        height, width = image.shape[:2]
+        rows = spans(height, max(1024, TILE_AREA // width), TILE_OVERLAP, MULTIPLE)
+        columns = spans(width, TILE_AREA // rows[0].stop, TILE_OVERLAP, MULTIPLE)
+        joined = np.zeros((height, width), np.uint8)
+        for y in rows:
+            for x in columns:
+                tile = np.ascontiguousarray(image[y.start : y.stop, x.start : x.stop])
+                own = self._network(tile[None])[0][0, 0][
+                    y.own_start - y.start : y.own_stop - y.start, x.own_start - x.start : x.own_stop - x.start
+                ]
+                joined[y.own_start : y.own_stop, x.own_start : x.own_stop] = cv2.convertScaleAbs(
+                    own, alpha=255
+                )
+        return joined

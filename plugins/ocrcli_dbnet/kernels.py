@@ -1,0 +1,74 @@
+"""DB box formation: from a probability map to bands. The map marks each line's shrunk core, its kernel."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ocrcli.arrays import Array
+from ocrcli.geometry.band import Band
+from ocrcli.geometry.polygons import rotation_matrix
+from ocrcli_dbnet import curves
+
+MIN_THICKNESS = 2  # map pixels
+CURVE_GAIN = 0.8  # a curve must be this much thinner than the rectangle around it
+FILL = 0.85  # a kernel that fills this much of its rectangle is straight
+UNCLIP = 1.2
+
+
+@dataclass(frozen=True, slots=True)
+class Detection:
+    band: Band  # the whole line
+    score: float
+    #: Wide strips in which the line would look straight, if it is or may be curved.
+    guides: tuple[Band, ...] = ()
+
+    def scaled(self, factor: ArrayLike, offset: ArrayLike) -> "Detection":
+        guides = tuple(guide.scaled(factor, offset) for guide in self.guides)
+        return Detection(self.band.scaled(factor, offset), self.score, guides)
+
+
+def form_bands(probability: Array, pixel_threshold: float, region_threshold: float) -> Iterator[Detection]:
+    """`probability` is (H, W) uint8, with 255 for certain text."""
+    mask = (probability > pixel_threshold * 255).view(np.uint8)
+    outlines, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for index, outline in enumerate(outlines):
+        x, y, width, height = cv2.boundingRect(outline)
+        if nesting[0, index, 3] >= 0 or min(width, height) <= MIN_THICKNESS:  # a hole, or a speck
+            continue
+        inside = np.zeros((height, width), np.uint8)
+        cv2.drawContours(
+            inside, outlines, index, 1, cv2.FILLED, hierarchy=nesting, maxLevel=1, offset=(-x, -y)
+        )
+        score = cv2.mean(probability[y : y + height, x : x + width], inside)[0] / 255
+        if score < region_threshold:
+            continue
+        band = _rectangle(outline)
+        if band.height < MIN_THICKNESS:
+            continue
+        guides: tuple[Band, ...] = ()
+        if band.height > 5 and cv2.countNonZero(inside) < FILL * (band.length + 1) * (band.height + 1):
+            pixels = np.argwhere(inside)[:, ::-1] + (x + 0.5, y + 0.5)
+            guides = tuple(curves.edge_guides(pixels, band))
+            curve = curves.follow(pixels, band)
+            if curve and MIN_THICKNESS <= curve.height < CURVE_GAIN * band.height:
+                band = curve
+                guides = guides or (band.grown(1.5 * band.height, 1.2 * band.height),)
+        yield Detection(_unclipped(band), score, guides)
+
+
+def _unclipped(kernel: Band) -> Band:
+    """DB shrinks a line by a multiple of its area over its perimeter; this undoes that."""
+    distance = UNCLIP * kernel.length * kernel.height / (2 * (kernel.length + kernel.height))
+    return kernel.grown(distance, distance)
+
+
+def _rectangle(outline: Array) -> Band:
+    centre, (length, thickness), degrees = cv2.minAreaRect(outline)
+    if length < thickness:
+        length, thickness, degrees = thickness, length, degrees + 90
+    half = rotation_matrix(math.radians(degrees))[:, 0] * length / 2
+    return Band.around(np.array([-half, half]) + centre + 0.5, thickness)

@@ -1,0 +1,143 @@
+"""Straightens bands and reads them with a CTC network."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ocrcli.arrays import Array, Pixels
+from ocrcli.engines import Engine, Normalisation
+from ocrcli.errors import WeightsError
+from ocrcli.geometry.band import Band
+from ocrcli.plugin import Weights
+from ocrcli_dbnet import paddle_config
+
+HEIGHT = 48
+STRIDE = 8  # strip pixels for each output frame
+WINDOW = 2048  # a longer strip is read in overlapping windows
+OVERLAP = 256
+LINES_AT_ONCE = 256  # bounds the memory for strips
+PADDING = 128  # zero once normalised, as in training
+STRETCH = 0.9
+ALONG = 0.15
+ACROSS = 0.12
+MIN_PAD = 16
+DOUBT = 0.7
+SPACE = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Characters in the order of the strip, each with its confidence and its share of the strip's length."""
+
+    characters: tuple[str, ...]
+    scores: tuple[float, ...]
+    positions: tuple[float, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(self.characters).strip()
+
+    @property
+    def score(self) -> float:
+        scores = [s for c, s in zip(self.characters, self.scores, strict=True) if not c.isspace()]
+        return sum(scores) / len(scores) if scores else 0.0
+
+    @property
+    def evidence(self) -> float:
+        """For choosing between readings of one line: sure characters count for it, unsure ones against."""
+        return sum(s - DOUBT for c, s in zip(self.characters, self.scores, strict=True) if not c.isspace())
+
+
+class Recogniser:
+    def __init__(self, weights: Weights, engine: Engine) -> None:
+        self._alphabet = paddle_config.alphabet(weights.file("recogniser.yml"))
+        pixels = Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
+        self._network = engine.load(weights.file("recogniser.onnx"), pixels=pixels, best_class=True)
+        self._batch_size = engine.batch_size
+
+    def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
+        readings = []
+        for first in range(0, len(bands), LINES_AT_ONCE):
+            group = bands[first : first + LINES_AT_ONCE]
+            readings += self.read_strips([strip_of(image, with_margins(band)) for band in group])
+        return readings
+
+    def read_strips(self, strips: Sequence[Pixels]) -> list[Reading]:
+        starts = [range(0, max(strip.shape[1] - OVERLAP, 1), WINDOW - OVERLAP) for strip in strips]
+        windows = [strip[:, x : x + WINDOW] for strip, xs in zip(strips, starts, strict=True) for x in xs]
+        frames = iter(self._frames(windows))
+        return [
+            self._decode(*join_windows([next(frames) for _ in xs]).T, strip.shape[1])
+            for strip, xs in zip(strips, starts, strict=True)
+        ]
+
+    def _frames(self, windows: Sequence[Pixels]) -> list[Array]:
+        """For each window, a row a frame: the best class, its probability, and that of a space."""
+        by_width = defaultdict(list)
+        for index, window in enumerate(windows):
+            by_width[_padded_width(window.shape[1])].append(index)
+        frames = {}
+        for width, indices in by_width.items():
+            for first in range(0, len(indices), self._batch_size):
+                group = indices[first : first + self._batch_size]
+                batch = np.full((len(group), HEIGHT, width, 3), PADDING, np.uint8)
+                for row, index in zip(batch, group, strict=True):
+                    row[:, : windows[index].shape[1]] = windows[index]
+                *columns, (class_count,) = self._network(batch)
+                if class_count != len(self._alphabet):
+                    raise WeightsError(
+                        f"The recogniser has {class_count} classes, but its inference.yml describes "
+                        f"{len(self._alphabet)}.",
+                        "Use the two files of one model.",
+                    )
+                frames.update(zip(group, np.stack(columns, axis=-1), strict=True))
+        return [frames[index] for index in range(len(windows))]
+
+    def _decode(self, classes: Array, scores: Array, spaces: Array, width: int) -> Reading:
+        classes = classes.astype(int)
+        # A space often loses narrowly to the blank in each of the frames that it spreads over.
+        marks = np.flatnonzero(classes)
+        space = len(self._alphabet) - 1
+        for left, right in pairwise(marks):
+            gap = spaces[left + 1 : right]
+            if gap.sum() > SPACE and space not in (classes[left], classes[right]):
+                classes[left + 1 + gap.argmax()] = space
+        starts = np.flatnonzero(np.diff(classes, prepend=-1))  # a run of equal frames is one character
+        middles = (starts + np.append(starts[1:], len(classes))) / 2
+        written = classes[starts] != 0
+        return Reading(
+            tuple(self._alphabet[index] for index in classes[starts][written]),
+            tuple(np.maximum.reduceat(scores, starts)[written].tolist()),
+            tuple(np.minimum(middles[written] * STRIDE / width, 1).tolist()),
+        )
+
+
+def with_margins(band: Band) -> Band:
+    """What the network is shown of a line. It reads best with some ground around the ink."""
+    return band.grown(ALONG * band.height, ACROSS * band.height)
+
+
+def strip_of(image: Pixels, band: Band) -> Pixels:
+    width = max(round(STRETCH * HEIGHT * band.length / band.height), 2 * STRIDE)
+    return band.straighten(image, width, HEIGHT)
+
+
+def join_windows(windows: Sequence[Array]) -> Array:
+    """Join overlapping windows' frames where both see a gap, so no character is doubled or lost."""
+    shared = OVERLAP // STRIDE
+    parts = [windows[0]]
+    for following in windows[1:]:
+        blank = (parts[-1][-shared:, 0] == 0) & (following[:shared, 0] == 0)
+        cut = int(np.argmin(np.abs(np.arange(shared) - shared / 2) + shared * ~blank))
+        parts[-1:] = [parts[-1][: cut - shared], following[cut:]]
+    return np.concatenate(parts)
+
+
+def _padded_width(width: int) -> int:
+    """Few distinct widths, since each costs the engine a compilation, yet little padding."""
+    width = min(width + MIN_PAD, WINDOW)
+    step = max(16, 1 << (width - 1).bit_length() >> 4)
+    return -(-width // step) * step

@@ -1,0 +1,64 @@
+"""Turns a read line into a region, with words placed by where CTC saw each character."""
+
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from ocrcli.geometry.band import Band
+from ocrcli.geometry.polygons import as_polygon, corners
+from ocrcli.layout.scripts import logical_order
+from ocrcli.results import Polygon, Region, Word
+from ocrcli_dbnet.lines import Line
+from ocrcli_dbnet.recogniser import with_margins
+
+REACH = 0.65  # of a word beyond the middles of its outer characters, in characters
+LAG = 0.06  # CTC marks a character a little after its middle, in line heights
+_OPENING, _CLOSING = "([{«", ")]}»"
+_MIRRORED = str.maketrans(_OPENING + _CLOSING, _CLOSING + _OPENING)
+
+
+def as_region(line: Line, vertical: bool) -> Region:
+    characters, scores = line.reading.characters, line.reading.scores
+    runs = [
+        list(run)
+        for gap, run in groupby(range(len(characters)), lambda i: characters[i].isspace())
+        if not gap
+    ]
+    order = logical_order(characters)  # right-to-left scripts come from the strip in visual order
+    rank = {index: place for place, index in enumerate(order)}
+    bracket = next((characters[index] for index in order if characters[index] in _OPENING + _CLOSING), "(")
+    mirror = _MIRRORED if order != sorted(order) and bracket in _CLOSING else {}
+    words = []
+    for run, band in sorted(
+        zip(runs, _word_bands(line, runs), strict=True), key=lambda pair: rank[pair[0][0]]
+    ):
+        text = "".join(characters[index] for index in sorted(run, key=rank.__getitem__)).translate(mirror)
+        words.append(Word(_polygon(band, vertical), text, sum(scores[index] for index in run) / len(run)))
+    text = " ".join(word.text for word in words)
+    polygon = _polygon(line.found.band, vertical)
+    return Region(polygon, line.found.score, text, line.reading.score, tuple(words), vertical=vertical)
+
+
+def _word_bands(line: Line, runs: list[list[int]]) -> list[Band]:
+    """In the strip's order. The outer words reach to the line's ends, unless those are far off."""
+    band = line.found.band
+    stretch = with_margins(band).length / band.length
+    height = band.height / band.length
+    positions = np.clip((np.array(line.reading.positions) - 0.5) * stretch + 0.5 - LAG * height, 0, 1)
+    steps = np.concatenate([np.diff(positions[run]) for run in runs])
+    usual = float(np.median(steps)) if len(steps) else 0.6 * height
+    seams = [0, *((positions[a[-1]] + positions[b[0]]) / 2 for a, b in pairwise(runs)), 1]
+    bands = []
+    for run, (low, high) in zip(runs, pairwise(seams), strict=True):
+        first, last = positions[run[0]], positions[run[-1]]
+        reach = REACH * (last - first + usual) / len(run)
+        start = max(first - reach * (2 if low == 0 else 1), low)
+        stop = min(last + reach * (2 if high == 1 else 1), high)
+        bands.append(band.section(start, stop))
+    return bands
+
+
+def _polygon(band: Band, vertical: bool) -> Polygon:
+    outline = as_polygon(band.outline())
+    # A column's strip runs downwards, so the strip's bottom left is the text's top left.
+    return as_polygon(np.roll(corners(outline), 1, axis=0)) if vertical else outline
