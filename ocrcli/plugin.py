@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -27,8 +29,14 @@ class Weights:
     """Files that the core has fetched and checked, with the variant's settings."""
 
     files: Mapping[str, Path]  # by their keys in the catalog, or by name in a `--weights` folder
+    digests: Mapping[str, str]  # each file's SHA-256
     settings: Mapping[str, Any]
-    digest: str  # changes whenever a file or a setting does
+
+    @property
+    def digest(self) -> str:
+        """Changes whenever a file or a setting does."""
+        identity = json.dumps([self.digests, self.settings], sort_keys=True, default=str)
+        return hashlib.sha256(identity.encode()).hexdigest()
 
     def file(self, key: str) -> Path:
         if key not in self.files:

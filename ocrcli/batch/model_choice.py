@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from ocrcli import api
 from ocrcli.inputs.options import DecodeOptions
@@ -23,6 +24,11 @@ class ModelChoice:
     precision: str
     weights_dir: Path | None
     weights: Path | None
+
+    def absolute(self) -> Self:
+        """With paths that hold in any working folder."""
+        folder, weights = (path and path.expanduser().absolute() for path in (self.weights_dir, self.weights))
+        return replace(self, weights_dir=folder, weights=weights)
 
     def load(self, notify: Notify = lambda notice: None) -> api.Reader:
         return api.load(**vars(self), notify=notify)

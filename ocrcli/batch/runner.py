@@ -1,6 +1,6 @@
 """Keeps a bounded number of files in flight."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
@@ -20,7 +20,7 @@ class Crew(Protocol):
 
 def run(
     items: Iterable[Input], hire: Callable[[], Crew], is_done: Callable[[Input], bool], *, ordered: bool
-) -> Iterator[Outcome]:
+) -> Generator[Outcome]:
     """The crew is hired for the first file that needs work, so a finished job loads nothing."""
     crew, threads = None, None
     pending: list[Future[Outcome]] = []

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ocrcli import __version__
-from ocrcli.cli import export, models, read
+from ocrcli.cli import evaluate, export, models, read
 from ocrcli.cli.terminal import complain
 from ocrcli.errors import OcrError
 from ocrcli.plugin import Task
@@ -17,7 +17,7 @@ INTERRUPTED = 130
 
 app = typer.Typer(
     help="Find and read text in photos, scans, screenshots and curved signs.",
-    epilog="Examples:\n\nocr spot photo.jpg -f text\n\nocr spot photo.jpg -o drawn.jpg\n\nocr spot scans/ -o results/",
+    epilog="Examples:\n\nocr spot photo.jpg -f text\n\nocr spot scans/ -o results/",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -25,6 +25,7 @@ app = typer.Typer(
 read.add_command(app, Task.DETECT)
 read.add_command(app, Task.SPOT)
 app.add_typer(models.app, name="models")
+app.command("eval", epilog=evaluate.EXAMPLES, no_args_is_help=True)(evaluate.evaluate)
 app.command()(export.export)
 
 

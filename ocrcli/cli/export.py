@@ -26,8 +26,7 @@ def export(
     if entry.plugin.export is None:
         raise UsageError(f"{entry.name} has no ONNX export.")
     output = output.expanduser()
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        raise UsageError(f"{output} is in use.", "Choose a new or empty folder.")
+    options.check_unused(output)
     reader = api.load(model, lang=lang, device="cpu", weights_dir=weights_dir, weights=weights, notify=notify)
     with storing(output):
         output.mkdir(parents=True, exist_ok=True)

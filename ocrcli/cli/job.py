@@ -19,7 +19,7 @@ from ocrcli.batch.worker import Outcome, Worker
 from ocrcli.cli.progress import Progress
 from ocrcli.cli.target import Target, choose_target
 from ocrcli.cli.terminal import notify, visible
-from ocrcli.errors import UsageError
+from ocrcli.errors import OutputError, UsageError
 from ocrcli.files import replacing
 from ocrcli.inputs.options import DecodeOptions
 from ocrcli.outputs import Format
@@ -88,7 +88,7 @@ class Job:
             destination = NamedFile(target.file, target.suffixes)
         write = stack.enter_context(_stream(target)) if isinstance(destination, Stream) else None
         if (many or folder) and not self.quiet:
-            stack.callback(lambda: sys.exc_info()[0] is BrokenPipeError or notify(progress.summary()))
+            stack.enter_context(_summing_up(progress))
 
         def hire() -> runner.Crew:
             if not self.quiet:  # results on the same terminal would tear the bar
@@ -164,6 +164,16 @@ def _printed(outcome: Outcome, format: Format, first: bool) -> bytes:
         return failure_line(outcome.item.source, outcome.error)
     # A failed input keeps its place between the form feeds.
     return b"\f" + outcome.printed if format is Format.TEXT and not first else outcome.printed
+
+
+@contextmanager
+def _summing_up(progress: Progress) -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, OutputError):
+        notify(f"Stopped early: {progress.summary()}")
+        raise
+    notify(progress.summary())
 
 
 @contextmanager

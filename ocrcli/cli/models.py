@@ -17,12 +17,11 @@ app = typer.Typer(epilog="Examples:\n\nocr models show dbnet:medium\n\nocr model
 Name = Annotated[
     str, typer.Argument(help="A plugin or plugin:variant.", autocompletion=options.complete_model)
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.callback(invoke_without_command=True)
 def list_models(
-    context: typer.Context, as_json: AsJson = False, weights_dir: options.WeightsDir = None
+    context: typer.Context, as_json: options.AsJson = False, weights_dir: options.WeightsDir = None
 ) -> None:
     """List the models; show or download one."""
     if context.invoked_subcommand:
@@ -68,7 +67,10 @@ def list_models(
 
 @app.command()
 def show(
-    name: Name, lang: options.Lang = None, as_json: AsJson = False, weights_dir: options.WeightsDir = None
+    name: Name,
+    lang: options.Lang = None,
+    as_json: options.AsJson = False,
+    weights_dir: options.WeightsDir = None,
 ) -> None:
     """Show a model's terms, languages, settings and files."""
     model = _facts(zoo.find(name, lang), weights_dir)

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from ocrcli import zoo
+from ocrcli.errors import UsageError
 
 MODEL_PANEL = "Model"
 
@@ -21,6 +22,12 @@ def complete_model(start: str) -> list[str]:
     return [name for name in names if name.startswith(start)]
 
 
+def check_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is in use.", "Choose a new or empty folder.")
+
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ModelName = Annotated[
     str,
     Option(

@@ -1,5 +1,5 @@
 """Runs networks on a device. A plugin is handed an `Engine` and never learns which."""
 
-from ocrcli.engines.base import Engine, Network, Normalisation
+from ocrcli.engines.base import Engine, Network, Normalisation, Stage
 
-__all__ = ["Engine", "Network", "Normalisation"]
+__all__ = ["Engine", "Network", "Normalisation", "Stage"]

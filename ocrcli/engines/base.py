@@ -1,11 +1,15 @@
 """What every engine offers to plugins."""
 
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ocrcli.arrays import Array
 from ocrcli.errors import WeightsError, describe
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +21,22 @@ class Normalisation:
     bgr: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """The interface of one PyTorch module that a plugin runs."""
+
+    #: Each input's name, and a label for each of its axes that may vary: `("batch", "", "height", "width")`.
+    inputs: Mapping[str, tuple[str, ...]]
+    outputs: tuple[str, ...]
+    #: Outputs that only feed other stages. They may stay on the device: slice them and pass them on.
+    resident: tuple[str, ...] = ()
+    exact: bool = False  # needs float32, as coordinates do
+
+
+#: Makes each stage's module, ready for inference, with example inputs. It must survive pickling.
+Build = Callable[[], Mapping[str, tuple["nn.Module", tuple["Tensor", ...]]]]
+
+
 class Network(Protocol):
     def __call__(self, *inputs: Array) -> list[Array]:
         """Safe to call from several threads."""
@@ -26,12 +46,25 @@ class Engine(Protocol):
     #: How many small inputs of one shape are worth stacking into a call.
     batch_size: int
 
-    def load(self, path: Path, *, pixels: Normalisation | None = None, best_class: bool = False) -> Network:
-        """Load an ONNX file.
+    def load(
+        self,
+        path: Path,
+        *,
+        pixels: Normalisation | None = None,
+        best_class: bool = False,
+        exact: bool = False,
+    ) -> Network:
+        """Load an ONNX file; with `exact`, in float32 whatever the user chose.
 
         With `pixels`, the first input is given as (N, H, W, 3) uint8 RGB and not as (N, 3, H, W) floats.
-        With `best_class`, the results are the argmax, the max and the size of the first output's last axis.
+        With `best_class`, the first output's last axis is reduced where it lies, to four results: its argmax,
+        its max, its last entry (a CTC alphabet's space) and its size.
         """
+
+    def load_modules(
+        self, key: str, build: Build, stages: Mapping[str, Stage], wanted: Collection[str]
+    ) -> dict[str, Network]:
+        """Load the `wanted` stages of a PyTorch network. `key` names its weights and code in the cache."""
 
 
 def unusable(path: Path, error: Exception) -> WeightsError:

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from ocrcli.engines.onnx_operators import ints
 
-Pair = Sequence[int]
+Pair = list[int] | tuple[int, ...]
 ONES = (1, 1)
 NO_PADS = (0, 0, 0, 0)  # top, left, bottom, right
 
@@ -82,6 +82,7 @@ def max_pool(
     ceil_mode: int = 0,
     dilations: Pair = ONES,
     pads: Sequence[int] = NO_PADS,
+    storage_order: int = 0,
     strides: Pair = ONES,
 ) -> Tensor:
     pads = _padding(x, kernel_shape, strides, dilations, pads, auto_pad)
@@ -154,18 +155,61 @@ def resize(
     coordinate_transformation_mode: str = "half_pixel",
     nearest_mode: str = "round_prefer_floor",
     cubic_coeff_a: float = -0.75,
+    antialias: int = 0,
+    exclude_outside: int = 0,
+    extrapolation_value: float = 0,
+    keep_aspect_ratio_policy: str = "stretch",
 ) -> Tensor:
+    _require(not antialias and keep_aspect_ratio_policy == "stretch", "antialiasing or a kept aspect ratio")
     factors = [] if scales is None else scales.tolist()
     target = ints(sizes) or [math.floor(size * factor) for size, factor in zip(x.shape, factors, strict=True)]
     _require(x.ndim == 4 and target[:2] == list(x.shape[:2]), "other axes than height and width")
     size = {"scale_factor": factors[2:]} if factors else {"size": target[2:]}
     match mode, coordinate_transformation_mode, nearest_mode:
         case "nearest", "asymmetric", "floor":
-            return F.interpolate(x, **size)  # type: ignore[arg-type]
+            return F.interpolate(x, **size)
         case "linear", "half_pixel" | "align_corners" as grid, _:
             _require(sizes is not None or grid == "half_pixel", "align_corners and scales")
-            return F.interpolate(x, **size, mode="bilinear", align_corners=grid == "align_corners")  # type: ignore[arg-type]
+            return F.interpolate(x, **size, mode="bilinear", align_corners=grid == "align_corners")
     raise NotImplementedError(f"the modes {mode}, {coordinate_transformation_mode} and {nearest_mode}")
+
+
+def grid_sample(
+    x: Tensor, grid: Tensor, *, align_corners: int = 0, mode: str = "linear", padding_mode: str = "zeros"
+) -> Tensor:
+    mode = {"linear": "bilinear", "cubic": "bicubic"}.get(mode, mode)
+    return F.grid_sample(x.to(grid.dtype), grid, mode, padding_mode, bool(align_corners))
+
+
+def lstm(
+    x: Tensor,
+    weights: Tensor,
+    recurrent: Tensor,
+    bias: Tensor | None = None,
+    lengths: Tensor | None = None,
+    first_hidden: Tensor | None = None,
+    first_cell: Tensor | None = None,
+    peepholes: Tensor | None = None,
+    *,
+    output_count: int,
+    hidden_size: int,
+    direction: str = "forward",
+    input_forget: int = 0,
+    layout: int = 0,
+) -> list[Tensor]:
+    plain = lengths is None and peepholes is None and not (input_forget or layout) and direction != "reverse"
+    _require(plain, "lengths, peepholes, coupled gates, the batch first or the reverse direction alone")
+    ways = len(weights)
+    bias = weights.new_zeros(ways, 8 * hidden_size) if bias is None else bias
+    parameters = [
+        part.reshape(4, hidden_size, -1)[[0, 2, 3, 1]].reshape(part.shape)  # gates i, o, f, c -> i, f, c, o
+        for way in range(ways)
+        for part in (weights[way], recurrent[way], *bias[way].chunk(2))
+    ]
+    zeros = x.new_zeros(ways, x.shape[1], hidden_size)
+    state = [zeros if given is None else given.to(x).contiguous() for given in (first_hidden, first_cell)]
+    y, hidden, cell = torch.lstm(x, state, parameters, True, 1, 0.0, False, ways == 2, False)
+    return [y.reshape(*y.shape[:2], ways, -1).transpose(1, 2), hidden, cell][:output_count]
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {
@@ -176,8 +220,13 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "Gelu": lambda x, *, approximate="none": F.gelu(x, approximate=approximate),
     "Gemm": gemm,
     "GlobalAveragePool": lambda x: x.mean(list(range(2, x.ndim)), keepdim=True),
+    "GridSample": grid_sample,
     "HardSigmoid": lambda x, *, alpha=0.2, beta=0.5: (alpha * x + beta).clamp(0, 1),
     "HardSwish": lambda x: F.hardswish(x),
+    "InstanceNormalization": lambda x, scale, bias, *, epsilon=1e-5: F.group_norm(
+        x, len(scale), scale, bias, epsilon
+    ),
+    "LSTM": lstm,
     "LayerNormalization": layer_normalization,
     "MaxPool": max_pool,
     "Resize": resize,

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 Ints = Tensor | Sequence[int] | None
-_TYPES = {
+_TYPES: dict[int, torch.dtype] = {
     onnx.TensorProto.BOOL: torch.bool,
     onnx.TensorProto.UINT8: torch.uint8,
     onnx.TensorProto.INT32: torch.int32,
@@ -73,10 +73,13 @@ def clip(x: Tensor, min: Tensor | float | None = None, max: Tensor | float | Non
     return x if low is None and high is None else x.clamp(low, high)
 
 
-def softmax(x: Tensor, *, opset: int, axis: int | None = None) -> Tensor:
-    if opset >= 13:
-        return x.softmax(-1 if axis is None else axis)
-    return x.flatten(1 if axis is None else axis).softmax(-1).reshape(x.shape)  # over all later axes
+def _over_classes(function: Callable[[Tensor, int], Tensor]) -> Callable[..., Tensor]:
+    def run(x: Tensor, *, opset: int, axis: int | None = None) -> Tensor:
+        if opset >= 13:
+            return function(x, -1 if axis is None else axis)
+        return function(x.flatten(1 if axis is None else axis), -1).reshape(x.shape)  # over all later axes
+
+    return run
 
 
 def reshape(x: Tensor, shape: Tensor, *, allowzero: int = 0) -> Tensor:
@@ -122,6 +125,7 @@ def constant_of_shape(shape: Tensor, *, value: Tensor | None = None) -> Tensor:
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     "Add": _folded(operator.add),
+    "And": _folded(torch.logical_and),
     "Cast": cast,
     "Clip": clip,
     "Concat": lambda *inputs, axis: torch.cat(together(*inputs), axis),
@@ -134,7 +138,10 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "Expand": lambda x, shape: x.expand(torch.broadcast_shapes(x.shape, ints(shape))),  # type: ignore[no-untyped-call]
     "Flatten": flatten,
     "Gather": gather,
+    "GreaterOrEqual": _folded(torch.ge),
     "Identity": lambda x: x,
+    "LessOrEqual": _folded(torch.le),
+    "LogSoftmax": _over_classes(torch.log_softmax),
     "MatMul": _folded(torch.matmul),
     "Max": _folded(torch.maximum),
     "Min": _folded(torch.minimum),
@@ -148,7 +155,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "Shape": lambda x, *, start=0, end=None: torch.tensor(x.shape[start:end], dtype=torch.int64),
     "Sigmoid": _unary(torch.sigmoid),
     "Slice": slice_,
-    "Softmax": softmax,
+    "Softmax": _over_classes(torch.softmax),
     "Split": split,
     "Sqrt": _unary(torch.sqrt),
     "Squeeze": squeeze,

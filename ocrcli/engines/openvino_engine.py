@@ -1,6 +1,7 @@
 """The CPU engine. It never imports torch."""
 
 import queue
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,9 @@ import numpy as np
 import openvino as ov
 
 from ocrcli.arrays import Array
-from ocrcli.engines.base import Network, Normalisation, unusable
+from ocrcli.engines.base import Build, Network, Normalisation, Stage, unusable
+
+FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
 
 
 class OpenVinoEngine:
@@ -29,15 +32,30 @@ class OpenVinoEngine:
             "CPU_DENORMALS_OPTIMIZATION": True,
         }
 
-    def load(self, path: Path, *, pixels: Normalisation | None = None, best_class: bool = False) -> Network:
+    def load(
+        self,
+        path: Path,
+        *,
+        pixels: Normalisation | None = None,
+        best_class: bool = False,
+        exact: bool = False,
+    ) -> Network:
         try:
             model = self._core.read_model(path)
             if pixels:
                 model = _taking_pixels(model, pixels)
-            compiled = self._core.compile_model(model, "CPU", self._config)
+            compiled = self._core.compile_model(model, "CPU", self._config | (FLOAT32 if exact else {}))
         except RuntimeError as error:
             raise unusable(path, error) from error
         return _CompiledNetwork(compiled, self._streams, best_class)
+
+    def load_modules(
+        self, key: str, build: Build, stages: Mapping[str, Stage], wanted: Collection[str]
+    ) -> dict[str, Network]:
+        from ocrcli.engines.export_cache import exported
+
+        folder = exported(key, build, stages)
+        return {name: self.load(folder / f"{name}.onnx", exact=stages[name].exact) for name in wanted}
 
 
 class _CompiledNetwork:
@@ -51,7 +69,9 @@ class _CompiledNetwork:
         request = self._idle.get()
         try:
             # The outputs are views of the request's buffers, which its next call overwrites.
-            outputs = request.infer(list(inputs), share_inputs=True, share_outputs=True).to_tuple()
+            outputs = request.infer(
+                [np.ascontiguousarray(x) for x in inputs], share_inputs=True, share_outputs=True
+            ).to_tuple()
             if self._best_class:
                 best = outputs[0].argmax(-1)
                 value = np.take_along_axis(outputs[0], best[..., None], -1)[..., 0]

@@ -1,7 +1,8 @@
 """The engine for CUDA and MPS, and for CPUs that OpenVINO has no wheel for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -9,7 +10,7 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from torch import Tensor
 
 from ocrcli.arrays import Array
-from ocrcli.engines.base import Network, Normalisation, unusable
+from ocrcli.engines.base import Build, Network, Normalisation, Stage, unusable
 from ocrcli.engines.onnx_module import OnnxModule
 from ocrcli.errors import InputError
 
@@ -23,7 +24,14 @@ class TorchEngine:
         if exact:  # by default CUDA convolves float32 with ten bits of mantissa
             torch.backends.cudnn.allow_tf32 = False
 
-    def load(self, path: Path, *, pixels: Normalisation | None = None, best_class: bool = False) -> Network:
+    def load(
+        self,
+        path: Path,
+        *,
+        pixels: Normalisation | None = None,
+        best_class: bool = False,
+        exact: bool = False,
+    ) -> Network:
         try:
             model = onnx.load_model_from_string(path.read_bytes())
             onnx.checker.check_model(model)
@@ -38,20 +46,42 @@ class TorchEngine:
             value, best = outputs[0].max(dim=-1)
             return [best, value, outputs[0][..., -1], torch.tensor(outputs[0].shape[-1:])]
 
-        return self._on_device(forward)
+        return self._on_device(forward, exact)
 
-    def _on_device(self, forward: Callable[..., list[Tensor]]) -> Network:
-        def network(*inputs: Array) -> list[Array]:
+    def load_modules(
+        self, key: str, build: Build, stages: Mapping[str, Stage], wanted: Collection[str]
+    ) -> dict[str, Network]:
+        modules = build()
+        networks = {}
+        for name in wanted:
+            resident = [
+                index for index, output in enumerate(stages[name].outputs) if output in stages[name].resident
+            ]
+            networks[name] = self._on_device(modules[name][0].to(self.device), stages[name].exact, resident)
+        return networks
+
+    def _on_device(
+        self, forward: Callable[..., Tensor | Sequence[Tensor]], exact: bool, resident: Collection[int] = ()
+    ) -> Network:
+        def network(*inputs: Array) -> list[Any]:
             try:
-                with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=self._half):
-                    outputs = forward(*(torch.tensor(array, device=self.device) for array in inputs))
-                    return [(x.float() if x.is_floating_point() else x).cpu().numpy() for x in outputs]
+                with torch.inference_mode(), torch.autocast("cuda", torch.float16, self._half and not exact):
+                    # Arrays are copied, since they may be read-only.
+                    result = forward(
+                        *(x if isinstance(x, Tensor) else torch.tensor(x, device=self.device) for x in inputs)
+                    )
+                    outputs = [result] if isinstance(result, Tensor) else result
+                    return [x if index in resident else _array(x) for index, x in enumerate(outputs)]
             except torch.OutOfMemoryError:
                 raise InputError(
                     f"A page does not fit into the memory of {self.device}.", "Read it with --device cpu."
                 ) from None
 
         return network
+
+
+def _array(tensor: Tensor) -> Array:
+    return (tensor.float() if tensor.is_floating_point() else tensor).cpu().numpy()
 
 
 def _normalised(images: Tensor, pixels: Normalisation) -> Tensor:

@@ -35,7 +35,7 @@ class Band:
 
     @cached_property
     def centre(self) -> Points:
-        return (self.top + self.bottom) / 2
+        return np.add(self.top, self.bottom) / 2
 
     @cached_property
     def length(self) -> float:
@@ -107,7 +107,7 @@ class Band:
         return type(self)(top, bottom).smoothed(self.turning + following.turning)
 
     def smoothed(self, turning: float) -> Self:
-        """Both sides as Bezier curves, with a piece for each quarter turn, which one cubic follows closely."""
+        """Both sides as Bezier curves, a piece for each quarter turn, which a cubic follows closely."""
         if not self.curved:
             return self
         pieces = min(int(turning / (math.pi / 2)) + 1, 8)

@@ -1,8 +1,13 @@
-"""Cuts a length into overlapping spans."""
+"""Cuts a picture into the windows that a network is run on."""
 
 import math
 from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from ocrcli.arrays import Array
 
 
 class Span(NamedTuple):
@@ -23,3 +28,15 @@ def spans(length: int, size: int, overlap: int, multiple: int = 1) -> list[Span]
     return [
         Span(start, start + step + overlap, *own) for start, own in zip(starts, pairwise(seams), strict=True)
     ]
+
+
+def merged_boxes(boxes: Array) -> Array:
+    """(N, 4) left, top, right, bottom. Boxes that overlap or touch become the one box around them."""
+    while len(boxes):
+        # Grown a little, so that boxes which share only a corner join too.
+        union = shapely.union_all(shapely.box(*(boxes + np.array([-0.1, -0.1, 0.1, 0.1])).T))
+        merged = np.rint(shapely.bounds(shapely.get_parts(union))).astype(int)
+        if len(merged) == len(boxes):
+            break
+        boxes = merged
+    return boxes

@@ -57,10 +57,11 @@ class IsolatedDecoder:
 def _serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library's print must not end up among the replies
-    while sys.stdin.buffer.peek(1):
+    requests = os.fdopen(0, "rb")
+    while requests.peek(1):
         outcome = None
         try:
-            for page in decode(*pickle.load(sys.stdin.buffer)):
+            for page in decode(*pickle.load(requests)):
                 pickle.dump(page, replies, protocol=5)
                 replies.flush()
                 del page

@@ -1,4 +1,4 @@
-"""The drawn image: outlines on the page, and the text beside them or, on a crowded page, on a sheet alongside."""
+"""The drawn image: outlines on the page, with the text beside them or on a sheet alongside."""
 
 import io
 import math

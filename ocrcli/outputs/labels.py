@@ -45,7 +45,7 @@ def beside(
     outlines = [shape(polygon) for polygon in polygons]
     writing = shapely.STRtree(outlines)
     placed: list[Label] = []
-    taken = []
+    taken: list[shapely.Geometry] = []
     for label, polygon, outline in zip(labels, polygons, outlines, strict=True):
         left, top, right, bottom = bounds(polygon)
         w, h, gap = label.width, label.height, 3

@@ -95,10 +95,10 @@ class PdfWriter(Writer):
         text = plain(word.text)
         shown = "".join(text[index] for index in logical_order(text))  # a PDF holds glyphs from left to right
         stretch = 100 * length / (len(text) * size * ADVANCE / 1000)
-        return (
-            f"/{NAME} {size:.2f} Tf {stretch:.2f} Tz {cos:.5f} {sin:.5f} {-sin:.5f} {cos:.5f} {x:.2f} {y:.2f} Tm "
-            f"{self._font.encode(shown)} Tj {min(stretch, 20):.2f} Tz {self._font.encode(' ')} Tj"
-        )
+        matrix = f"{cos:.5f} {sin:.5f} {-sin:.5f} {cos:.5f} {x:.2f} {y:.2f}"
+        glyphs = f"{stretch:.2f} Tz {self._font.encode(shown)} Tj"
+        space = f"{min(stretch, 20):.2f} Tz {self._font.encode(' ')} Tj"
+        return f"/{NAME} {size:.2f} Tf {matrix} Tm {glyphs} {space}"
 
     def _overlay(self, document: pypdf.PdfWriter, sheet: pypdf.PageObject, text: str) -> None:
         """As a form of its own, so the page's streams and fonts stay untouched."""
@@ -113,13 +113,13 @@ class PdfWriter(Writer):
         forms = _entries(own, "/XObject")
         forms.update(pdf_object({name: form}))
         own.update(pdf_object({"XObject": forms}))
-        old = sheet["/Contents"] if "/Contents" in sheet else []  # noqa: SIM401  (`get` leaves references unresolved)
-        streams = old if isinstance(old, list) else [sheet.raw_get("/Contents")]
+        old = sheet.get("/Contents", pypdf.generic.ArrayObject())
+        streams = old.get_object() if isinstance(old.get_object(), list) else [old]
         # First, where no transformation that the page leaves in force can move it.
         contents = [add_stream(document, f"q /{name} Do Q\n".encode()), *streams]
         sheet.update(pdf_object({"Resources": own, "Contents": contents}))
 
 
 def _entries(parent: pypdf.generic.DictionaryObject, key: str) -> pypdf.generic.DictionaryObject:
-    found = parent[key] if key in parent else None  # noqa: SIM401
+    found = parent.get(key, pypdf.generic.NullObject()).get_object()
     return pypdf.generic.DictionaryObject(found if isinstance(found, dict) else {})

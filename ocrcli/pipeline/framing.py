@@ -28,9 +28,9 @@ def in_frames(run: Run, view: int, image: Pixels) -> Sequence[Region]:
         return [shifted(region, -margin, -margin) for region in in_frames(run, view, framed)]
     if max(height, width) <= LEEWAY * view:
         return run(image)
-    whole, cut = [], []
-    for region, is_cut in _in_tiles(run, view, image):
-        (cut if is_cut else whole).append(region)
+    seen = list(_in_tiles(run, view, image))
+    whole = [region for region, is_cut in seen if not is_cut]
+    cut = [region for region, is_cut in seen if is_cut]
     whole += _across_seams(run, image, _outside(cut, whole))
     # Text too large for a tile is whole at a coarser scale.
     smaller = resized(image, math.ceil(width / STEP), math.ceil(height / STEP))

@@ -39,5 +39,5 @@ def _unavailable(file: PinnedFile, url: str, reason: str) -> WeightsError:
         "\n  - On a connected machine run `ocr models pull MODEL --to DIR`, copy DIR here,"
         " and add `--weights-dir DIR`."
         f"\n  - Save the file yourself as DIR/{file.name}, and add `--weights-dir DIR`."
-        "\n  - Set HF_ENDPOINT to a mirror of the Hub, or HTTPS_PROXY to your proxy, and unset HF_HUB_OFFLINE.",
+        "\n  - Set HF_ENDPOINT to a Hub mirror or HTTPS_PROXY to your proxy, and unset HF_HUB_OFFLINE.",
     )

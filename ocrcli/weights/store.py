@@ -1,7 +1,5 @@
 """Finds a variant's files on disk, fetches the missing ones, and checks them."""
 
-import hashlib
-import json
 import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -55,8 +53,7 @@ def gather(
     except OSError as error:
         raise WeightsError(f"Can't use {error.filename}: {describe(error)}.") from error
     digests |= {key: file.sha256 for key, file in wanted.items()}
-    identity = json.dumps([digests, variant.settings], sort_keys=True, default=str)
-    return Weights(own | fetched, variant.settings, hashlib.sha256(identity.encode()).hexdigest())
+    return Weights(own | fetched, digests, variant.settings)
 
 
 def copy_to(folder: Path, variant: Variant, weights: Weights) -> None:

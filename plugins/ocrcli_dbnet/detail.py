@@ -8,9 +8,10 @@ import numpy as np
 
 from ocrcli.arrays import Array, Pixels
 from ocrcli.geometry.canvas import resized
+from ocrcli.geometry.tiles import merged_boxes
 from ocrcli_dbnet.kernels import Detection
 
-Window = tuple[int, int, int, int]  # left, top, right, bottom
+Window = Sequence[int]  # left, top, right, bottom
 
 CELL = 16
 CONTRAST = 24
@@ -29,19 +30,11 @@ def unexplained_detail(image: Pixels, scale: float, known: Sequence[Detection]) 
     ]
     # Writing has edges both ways; a rule or a frame has them one way.
     marked = _cells_with_edges(grey, (1, 3), outlines) & _cells_with_edges(grey, (3, 1), outlines)
-    marked = cv2.dilate(marked.view(np.uint8), np.ones((3, 3), np.uint8))
-    while True:
-        contours, _ = cv2.findContours(marked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-        boxes = [cv2.boundingRect(contour) for contour in contours]
-        if all(marked[y : y + h, x : x + w].all() for x, y, w, h in boxes):
-            break
-        for x, y, w, h in boxes:
-            marked[y : y + h, x : x + w] = 1
-    across, down = CELL / to_grey
-    return [
-        (int(x * across), int(y * down), round((x + w) * across), round((y + h) * down))
-        for x, y, w, h in boxes
-    ]
+    near = cv2.dilate(marked.view(np.uint8), np.ones((3, 3), np.uint8))
+    contours, _ = cv2.findContours(near, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    boxes = np.array([(x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, contours)]).reshape(-1, 4)
+    windows: list[Window] = np.rint(merged_boxes(boxes) * np.tile(CELL / to_grey, 2)).astype(int).tolist()
+    return windows
 
 
 def _cells_with_edges(grey: Array, neighbours: tuple[int, int], ignored: Sequence[Array]) -> Array:

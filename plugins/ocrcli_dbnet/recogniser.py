@@ -70,7 +70,7 @@ class Recogniser:
         windows = [strip[:, x : x + WINDOW] for strip, xs in zip(strips, starts, strict=True) for x in xs]
         frames = iter(self._frames(windows))
         return [
-            self._decode(*join_windows([next(frames) for _ in xs]).T, strip.shape[1])
+            self._decode(join_windows([next(frames) for _ in xs]), strip.shape[1])
             for strip, xs in zip(strips, starts, strict=True)
         ]
 
@@ -79,7 +79,7 @@ class Recogniser:
         by_width = defaultdict(list)
         for index, window in enumerate(windows):
             by_width[_padded_width(window.shape[1])].append(index)
-        frames = {}
+        frames: dict[int, Array] = {}
         for width, indices in by_width.items():
             for first in range(0, len(indices), self._batch_size):
                 group = indices[first : first + self._batch_size]
@@ -96,8 +96,8 @@ class Recogniser:
                 frames.update(zip(group, np.stack(columns, axis=-1), strict=True))
         return [frames[index] for index in range(len(windows))]
 
-    def _decode(self, classes: Array, scores: Array, spaces: Array, width: int) -> Reading:
-        classes = classes.astype(int)
+    def _decode(self, frames: Array, width: int) -> Reading:
+        classes, scores, spaces = frames[:, 0].astype(int), frames[:, 1], frames[:, 2]
         # A space often loses narrowly to the blank in each of the frames that it spreads over.
         marks = np.flatnonzero(classes)
         space = len(self._alphabet) - 1

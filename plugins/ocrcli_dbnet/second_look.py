@@ -55,7 +55,7 @@ def reconsider(
 
 
 def mend_breaks(recogniser: Recogniser, image: Pixels, lines: Sequence[Line]) -> list[Line]:
-    """Where one line's end overlaps another's start, both would read the character there: read them as one."""
+    """Where one line's end overlaps another's start, both read the character there: make them one."""
     mended = dict(enumerate(lines))
     bands = [line.found.band for line in lines]
     outlines = shapely.STRtree([shape(band.outline()) for band in bands])

@@ -1,0 +1,120 @@
+"""Runs a job's files as Ray tasks. Ray schedules them, and retries those of a worker that is lost."""
+
+import logging
+import os
+import secrets
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+from unittest.mock import patch
+
+from ocrcli.api import Reader
+from ocrcli.batch.destinations import Destination
+from ocrcli.batch.finding import Input
+from ocrcli.batch.model_choice import ModelChoice
+from ocrcli.batch.worker import Outcome, Worker
+from ocrcli.errors import DeviceError, OcrError, UsageError, WeightsError, describe
+from ocrcli.inputs.options import DecodeOptions
+
+RETRIES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Assignment:
+    id: str
+    choice: ModelChoice
+    weights_digest: str
+    options: DecodeOptions
+    destination: Destination
+
+
+class Cluster:
+    def __init__(self, ray: Any, assignment: _Assignment) -> None:
+        resources = ray.cluster_resources()
+        choice = assignment.choice
+        cores, gpus = (
+            int(resources.get("CPU", 0)),
+            0 if choice.device == "cpu" else int(resources.get("GPU", 0)),
+        )
+        if choice.device == "cuda" and not gpus:
+            raise DeviceError("The Ray cluster has no GPU.", "Use --device cpu.")
+        threads = choice.threads or (2 if gpus else 1)
+        largest = max(int(node["Resources"].get("CPU", 0)) for node in ray.nodes())
+        threads = min(threads, largest or threads)  # or no node could ever take a task
+        self.capacity = 2 * (gpus or max(cores // threads, 1))  # a worker's next file is already waiting
+        choice = replace(choice.absolute(), device="cuda" if gpus else "cpu", threads=threads)
+        self._ray = ray
+        self._assignment = ray.put(replace(assignment, choice=choice))
+        # max_calls=0 keeps a GPU worker, and so its model, from one task to the next.
+        self._task = ray.remote(num_cpus=threads, num_gpus=min(gpus, 1), max_retries=RETRIES, max_calls=0)(
+            _process
+        )
+
+    def process(self, item: Input) -> Outcome:
+        faults = self._ray.exceptions
+        try:
+            result: Outcome | OcrError = self._ray.get(self._task.remote(self._assignment, item))
+        except (faults.WorkerCrashedError, faults.OutOfMemoryError):
+            return Outcome(
+                item, error=f"It took down {RETRIES + 1} workers. Read it on a machine with more memory."
+            )
+        except faults.RayError as error:
+            hint = "Check that each node has this version of ocrcli, then run the command again."
+            raise DeviceError(f"The Ray cluster failed: {describe(error)[-300:]}.", hint) from error
+        if isinstance(result, OcrError):
+            raise result
+        return result
+
+
+@contextmanager
+def joined(
+    address: str, choice: ModelChoice, reader: Reader, options: DecodeOptions, destination: Destination
+) -> Iterator[Cluster]:
+    if choice.device not in ("auto", "cpu", "cuda"):
+        raise UsageError(f"Ray can't be told to use {choice.device}.", "Choose auto, cpu or cuda.")
+    if address == "local":
+        # Read when Ray is imported: stay on loopback, and keep this machine's other users out.
+        os.environ.update(
+            RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex()
+        )
+    try:
+        import ray
+    except ImportError:
+        raise UsageError(
+            "Ray is not installed.", 'Install ocrcli with its extra: pip install ".[ray]".'
+        ) from None
+    quietly: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    try:
+        if address == "local":
+            # Even with the dashboard and usage reports off, Ray's API server asks cloud metadata
+            # addresses where it runs. Tasks don't need that server, and Ray has no switch for it.
+            with patch("ray._private.node.Node.start_api_server"):
+                ray.init("local", include_dashboard=False, object_store_memory=200 * 2**20, **quietly)
+        else:
+            ray.init(address, **quietly)
+    except Exception as error:  # Ray raises many unrelated types
+        raise DeviceError(f"Can't use Ray at {address}: {describe(error)}.") from error
+    try:
+        yield Cluster(ray, _Assignment(uuid.uuid4().hex, choice, reader.weights.digest, options, destination))
+    finally:
+        ray.shutdown()
+
+
+_workers: dict[str, Worker] = {}  # this process's worker, kept between tasks
+
+
+def _process(assignment: _Assignment, item: Input) -> Outcome | OcrError:
+    try:
+        if assignment.id not in _workers:
+            reader = assignment.choice.load()
+            if reader.weights.digest != assignment.weights_digest:
+                raise WeightsError(
+                    "A worker has other weights than this machine.", "Share one --weights-dir."
+                )
+            _workers.clear()
+            _workers[assignment.id] = Worker(reader, assignment.options, assignment.destination, files=1)
+        return _workers[assignment.id].process(item)
+    except OcrError as error:  # returned, or Ray would wrap it in a traceback
+        return error

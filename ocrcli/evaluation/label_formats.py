@@ -1,0 +1,124 @@
+"""Parsers for the label files that people already have."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ocrcli.errors import InputError, describe
+from ocrcli.results import Polygon
+
+T = TypeVar("T")
+
+_NUMBER = r"\s*-?\d+(?:\.\d+)?\s*"
+_POLYGON_LINE = re.compile(rf"((?:{_NUMBER},{_NUMBER},){{6,}})(.+)")
+_QUAD_LINE = re.compile(rf"((?:{_NUMBER},){{7}}{_NUMBER})(?:,(.*))?")
+_BOX_LINE = re.compile(rf'((?:{_NUMBER}[, ]){{4}})\s*(".*")')  # ICDAR 2013
+_SCRIPT = re.compile(r"(Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols),")  # ICDAR MLT
+_TOTAL_TEXT = re.compile(
+    r"x:\s*\[\[(.*?)\]\],\s*y:\s*\[\[(.*?)\]\],\s*ornt:.*?transcriptions:\s*(\[.*\])", re.DOTALL
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    polygon: Polygon
+    text: str
+    ignore: bool  # illegible: neither finding it nor missing it counts
+
+
+def read_listing(path: Path) -> Iterator[tuple[str, list[Label]]]:
+    """A file with a line for each image: our `labels.jsonl` or PaddleOCR's `Label.txt`."""
+
+    def parse(line: str) -> tuple[str, list[Label]]:
+        if line.startswith("{"):
+            sample = json.loads(line)
+            return sample["image"], [
+                _label(r["polygon"], r["text"], r.get("ignore", False)) for r in sample["regions"]
+            ]
+        if not (match := re.fullmatch(r"(.+?)\s+(\[\s*(\{.*)?\])", line)):
+            raise ValueError("expected a JSON object, or an image's path and a JSON list")
+        regions = json.loads(match[2])
+        return match[1], [
+            _label(r["points"], r["transcription"], r.get("difficult", False) or r["transcription"] == "*")
+            for r in regions
+        ]
+
+    return _each(path, _lines(_text_of(path)), parse)
+
+
+def read_image_labels(path: Path) -> list[Label]:
+    """One image's file, in ICDAR's or Total-Text's form."""
+    text = _text_of(path)
+    if text.lstrip().startswith("x:"):
+        entries = re.finditer(r"^\s*?(x:.*?)(?=^\s*x:|\Z)", text, re.DOTALL | re.MULTILINE)  # long ones wrap
+        return list(
+            _each(path, [(text.count("\n", 0, e.start(1)) + 1, e[1].strip()) for e in entries], _total_text)
+        )
+    rows = list(_each(path, _lines(text), _icdar))
+    if all(_SCRIPT.match(word) for _, word in rows):
+        rows = [(polygon, word.partition(",")[2]) for polygon, word in rows]
+    return [_label(polygon, word, False) for polygon, word in rows]
+
+
+def _icdar(line: str) -> tuple[Sequence[Sequence[float]], str]:
+    """The text is all that follows the coordinates, commas included."""
+    if match := _POLYGON_LINE.fullmatch(line) or _QUAD_LINE.fullmatch(line):
+        numbers = _numbers(match[1])
+        points = list(zip(numbers[::2], numbers[1::2], strict=True))
+    elif match := _BOX_LINE.fullmatch(line):
+        left, top, right, bottom = _numbers(match[1])
+        points = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    else:
+        raise ValueError("expected x1,y1,x2,y2,x3,y3,x4,y4,text")
+    word = (match[2] or "").strip()
+    return points, word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word
+
+
+def _total_text(entry: str) -> Label:
+    if not (match := _TOTAL_TEXT.fullmatch(entry)):
+        raise ValueError("expected x: [[...]], y: [[...]], ornt: [...], transcriptions: [...]")
+    xs, ys = _numbers(match[1]), _numbers(match[2])
+    if len(xs) != len(ys):
+        raise ValueError(f"there are {len(xs)} values of x and {len(ys)} of y")
+    word = "".join(ast.literal_eval(match[3]))
+    return _label(list(zip(xs, ys, strict=True)), word, word in ("#", ""))
+
+
+def _label(points: Any, text: Any, ignore: Any) -> Label:
+    if not isinstance(text, str) or ignore not in (True, False):
+        raise ValueError("the text must be a string, and the flag true or false")
+    polygon = tuple((float(x), float(y)) for x, y in points)
+    if not all(math.isfinite(x + y) for x, y in polygon):
+        raise ValueError("a coordinate is not a number")
+    return Label(polygon, text, bool(ignore) or text == "###")
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number) for number in text.replace(",", " ").split()]
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8.", "Save it as UTF-8.") from None
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {describe(error)}.") from error
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    return [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+
+
+def _each(path: Path, entries: Sequence[tuple[int, str]], parse: Callable[[str], T]) -> Iterator[T]:
+    for number, entry in entries:
+        try:
+            yield parse(entry)
+        except (KeyError, SyntaxError, TypeError, ValueError) as error:
+            cause = f"there is no {error}" if isinstance(error, KeyError) else describe(error)
+            raise InputError(f"{path}, line {number}: {cause}.", "Correct that line.") from error

@@ -1,0 +1,129 @@
+"""Scores of one image's regions against its labels. Scores of images add up to the set's."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import shapely
+
+from ocrcli.evaluation.label_formats import Label
+from ocrcli.geometry.polygons import shape
+from ocrcli.results import Polygon, Region
+
+MIN_IOU = 0.5
+_IDEOGRAPH = re.compile("([\u3040-\u30ff\u3400-\u9fff])")  # kana and Han: each counts as a word
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    right: float = 0
+    found: int = 0
+    wanted: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(self.right + other.right, self.found + other.found, self.wanted + other.wanted)
+
+    @property
+    def precision(self) -> float:
+        return 100 * self.right / (self.found or 1)
+
+    @property
+    def recall(self) -> float:
+        return 100 * self.right / (self.wanted or 1)
+
+    @property
+    def hmean(self) -> float:
+        return 200 * self.right / (self.found + self.wanted or 1)
+
+    @property
+    def errors(self) -> float:
+        return self.found + self.wanted - 2 * self.right
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    detect: Counts = Counts()  # one-to-one matches
+    spot: Counts = Counts()  # those with the same text
+    read: Counts = Counts()  # words, wherever they are
+    likeness: float = 0  # 1 - normalised edit distance, summed over the matches
+
+    def __add__(self, other: "Scores") -> "Scores":
+        return Scores(
+            self.detect + other.detect,
+            self.spot + other.spot,
+            self.read + other.read,
+            self.likeness + other.likeness,
+        )
+
+    @property
+    def one_minus_ned(self) -> float:
+        """Whatever has no match, label or prediction, counts as wholly wrong."""
+        return 100 * self.likeness / (self.detect.found + self.detect.wanted - self.detect.right or 1)
+
+
+class _Piece:
+    def __init__(self, polygon: Polygon, text: str | None) -> None:
+        self.shape = shape(polygon) if len(polygon) > 2 else shapely.Polygon()
+        self.words = words_of(text or "")
+        self.text = "".join(self.words)
+
+
+def words_of(text: str) -> list[str]:
+    """Without case or punctuation."""
+    spaced = _IDEOGRAPH.sub(r" \1 ", unicodedata.normalize("NFKC", text).casefold())
+    return re.sub(r"[^\w\s]|_", "", spaced).split()
+
+
+def is_labelled_by_line(labels: Sequence[Label]) -> bool:
+    counts = [len(words_of(label.text)) for label in labels if not label.ignore]
+    return 4 * sum(count > 1 for count in counts) > len(counts)
+
+
+def score_image(regions: Sequence[Region], labels: Sequence[Label], by_line: bool) -> Scores:
+    wanted = [_Piece(label.polygon, label.text) for label in labels if not label.ignore]
+    illegible = shapely.union_all([_Piece(label.polygon, None).shape for label in labels if label.ignore])
+
+    def counted(pieces: Sequence[_Piece]) -> list[_Piece]:
+        return [piece for piece in pieces if 2 * piece.shape.intersection(illegible).area <= piece.shape.area]
+
+    lines = counted([_Piece(region.polygon, region.text) for region in regions])
+    units = lines if by_line else counted([_Piece(w.polygon, w.text) for r in regions for w in r.as_words()])
+    got, expected = (Counter(word for piece in pieces for word in piece.words) for pieces in (lines, wanted))
+    placed = _pairs(units, wanted, lambda unit, label: True)
+    spotted = _pairs(units, wanted, lambda unit, label: unit.text == label.text)
+    return Scores(
+        Counts(len(placed), len(units), len(wanted)),
+        Counts(len(spotted), len(units), len(wanted)),
+        Counts((got & expected).total(), got.total(), expected.total()),
+        sum(1 - edit_distance(a.text, b.text) / max(len(a.text), len(b.text), 1) for a, b in placed),
+    )
+
+
+def edit_distance(a: str, b: str) -> int:
+    row = list(range(len(b) + 1))
+    for i, x in enumerate(a, 1):
+        above, row = row, [i]
+        for j, y in enumerate(b):
+            row.append(min(above[j] + (x != y), above[j + 1] + 1, row[j] + 1))
+    return row[-1]
+
+
+def _pairs(
+    units: Sequence[_Piece], labels: Sequence[_Piece], agree: Callable[[_Piece, _Piece], bool]
+) -> list[tuple[_Piece, _Piece]]:
+    """As in ICDAR's protocol: each label in turn takes the first free prediction that overlaps enough."""
+    tree = shapely.STRtree([unit.shape for unit in units])
+    paired: dict[int, _Piece] = {}
+    for label in labels:
+        near = (int(index) for index in sorted(tree.query(label.shape)) if index not in paired)
+        match = next((i for i in near if agree(units[i], label) and _overlap(units[i], label)), None)
+        if match is not None:
+            paired[match] = label
+    return [(units[index], label) for index, label in paired.items()]
+
+
+def _overlap(a: _Piece, b: _Piece) -> bool:
+    common = a.shape.intersection(b.shape).area
+    return bool(common >= MIN_IOU * (a.shape.area + b.shape.area - common))

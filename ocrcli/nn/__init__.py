@@ -1,0 +1,1 @@
+"""PyTorch blocks that plugins share."""

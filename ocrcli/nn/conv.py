@@ -1,0 +1,35 @@
+"""A convolution with its normalisation."""
+
+from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
+
+
+class ConvNorm(nn.Module):
+    """Batch norm, or group norm if `groups` is given. The padding keeps the size."""
+
+    def __init__(
+        self,
+        in_channels: int,
+        channels: int,
+        kernel: int,
+        *,
+        stride: int | tuple[int, int] = 1,
+        bias: bool = False,
+        groups: int | None = None,
+        relu: bool = True,
+    ) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(in_channels, channels, kernel, stride, kernel // 2, bias=bias)
+        self.norm: nn.Module = nn.GroupNorm(groups, channels) if groups else nn.BatchNorm2d(channels)
+        self.relu = relu
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.norm(self.conv(x))
+        return y.relu_() if self.relu else y
+
+
+def fold_batch_norms(network: nn.Module) -> None:
+    """For inference: each batch norm becomes part of the convolution before it."""
+    for module in list(network.eval().modules()):
+        if isinstance(module, ConvNorm) and isinstance(module.norm, nn.BatchNorm2d):
+            module.conv, module.norm = fuse_conv_bn_eval(module.conv, module.norm), nn.Identity()

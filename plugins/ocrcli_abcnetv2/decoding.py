@@ -1,0 +1,40 @@
+"""Runs the attention decoder until each text ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ocrcli.arrays import Array
+from ocrcli.engines import Network
+from ocrcli_abcnetv2.alphabet import UNKNOWN
+
+START = 0  # also an ordinary character
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    text: str
+    score: float  # mean probability of its characters, or of its end if it has none
+    truncated: bool
+
+
+def decode(decoder: Network, encoded: Array, alphabet: str, steps: int) -> list[Reading]:
+    """`encoded` is (K, W, C). Texts that have ended leave the batch."""
+    count = len(encoded)
+    end = len(alphabet) + 1
+    ids, probabilities = np.full((count, steps), end), np.zeros((count, steps))
+    active = np.arange(count)
+    tokens, state = np.full(count, START, np.int64), np.zeros_like(encoded[:, 0])
+    for step in range(steps):
+        log_probabilities, state, _ = decoder(tokens, state, encoded)
+        ids[active, step] = tokens = log_probabilities.argmax(axis=1)
+        probabilities[active, step] = np.exp(log_probabilities.max(axis=1))
+        if not (going := tokens != end).any():
+            break
+        active, tokens, state, encoded = active[going], tokens[going], state[going], encoded[going]
+    characters = alphabet + UNKNOWN
+    texts = ["".join(characters[index] for index in row if index != end) for row in ids]
+    return [
+        Reading(text, float(row[: max(len(text), 1)].mean()), truncated=len(text) == steps)
+        for text, row in zip(texts, probabilities, strict=True)
+    ]

@@ -1,0 +1,106 @@
+"""Checkpoints in each layout, and the character table."""
+
+import os
+import pickle
+
+import pytest
+import torch
+
+from data.abcnetv2.seeded_weights import checkpoint, seeded_state
+from ocrcli import zoo
+from ocrcli.errors import WeightsError
+from ocrcli.files import sha256_of
+from ocrcli_abcnetv2.alphabet import ASCII, read_table
+from ocrcli_abcnetv2.checkpoint import load_checkpoint, released_name
+from ocrcli_abcnetv2.network import released_network
+from support import shared
+
+LAYOUTS = {
+    "wrapped": checkpoint,
+    "bare": dict,
+    "prefixed": lambda state: {"model": {f"module.{key}": value for key, value in state.items()}},
+    "old": lambda state: (
+        {key: value for key, value in state.items() if "num_batches" not in key}
+        | {"pixel_mean": torch.zeros(3, 1, 1), "pixel_std": torch.ones(3, 1, 1)}
+    ),
+}
+
+
+class Trap:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+@pytest.fixture(scope="module")
+def state(golden_data):
+    return seeded_state(golden_data / "keys/totaltext.json")
+
+
+@pytest.fixture
+def network(seeded):
+    return released_network(seeded("totaltext").settings)
+
+
+@pytest.fixture
+def path(tmp_path):
+    yield tmp_path / "model.pth"
+    for large in tmp_path.iterdir():
+        large.unlink()
+
+
+def holds(network, state):
+    ours = network.state_dict().items()
+    return all(
+        torch.equal(value, state[released_name(name)]) for name, value in ours if "num_batches" not in name
+    )
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_loads_with_tensors_saved_on_a_gpu(network, state, layout, zipped, path, monkeypatch):
+    monkeypatch.setattr(torch.serialization, "location_tag", lambda storage: "cuda:0")
+    torch.save(LAYOUTS[layout](state), path, _use_new_zipfile_serialization=zipped)
+    load_checkpoint(network, path, None)
+    assert holds(network, state)
+
+
+def test_the_pickle_is_opened_only_once(network, seeded, state, path):
+    case = seeded("totaltext")
+    load_checkpoint(released_network(case.settings), case.checkpoint, path)
+    load_checkpoint(network, path.with_name("not opened"), path)
+    assert holds(network, state)
+
+
+def test_mismatches_are_named(network, state, golden_data, path):
+    torch.save(state | {"surplus.weight": torch.zeros(1)}, path)
+    with pytest.raises(WeightsError, match=r"surplus\.weight is not part"):
+        load_checkpoint(network, path, None)
+    torch.save(seeded_state(golden_data / "keys/v1_totaltext.json"), path)
+    with pytest.raises(WeightsError, match=r"no tensor backbone\.bottom_up\.backbone\.stem\.conv1\.weight"):
+        load_checkpoint(network, path, None)
+
+
+def test_pickles_are_never_run(network, path):
+    torch.save({"model": Trap(path.with_name("sprung"))}, path)
+    with pytest.raises(WeightsError, match="more than tensors"):
+        load_checkpoint(network, path, None)
+    path.write_bytes(pickle.dumps([65, Trap(path.with_name("sprung"))]))
+    with pytest.raises(WeightsError, match="code points"):
+        read_table(path)
+    assert not path.with_name("sprung").exists()
+
+
+def test_the_real_chinese_table_under_its_pin():
+    table = shared("abcnetv2/charsets/chn_cls_list")
+    assert sha256_of(table) == zoo.find("abcnetv2:rects").variant.files["characters"].sha256
+    assert read_table(table) + "\n" == shared("abcnetv2/charsets/rects.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("variant", ["totaltext", "ctw1500", "icdar2015", "rects"])
+def test_the_alphabets_spell_the_originals_texts(seeded, variant):
+    alphabet = read_table(shared("abcnetv2/charsets/chn_cls_list")) if variant == "rects" else ASCII
+    golden, spelling = seeded(variant).golden, [*alphabet, "口", ""]
+    assert ["".join(spelling[index] for index in ids) for ids in golden["ids"]] == golden["texts"].tolist()

@@ -1,0 +1,138 @@
+import json
+import runpy
+import shutil
+import unicodedata
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from ocrcli.errors import InputError
+from ocrcli.evaluation.label_formats import Label
+from ocrcli.evaluation.metrics import edit_distance, score_image, words_of
+from ocrcli.evaluation.sets import read_set
+from support import EXPECTED, INPUTS, box, line, ocr, shade, shared
+
+LABELS = [Label(box(1, 2, 30), "1,000, isn't", False), Label(box(5, 40, 30), "###", True)]
+QUADS = [[list(point) for point in label.polygon] for label in LABELS]
+FILES = {
+    "labels.jsonl": json.dumps(
+        {
+            "image": "images/é.png",
+            "regions": [
+                {"polygon": quad, "text": a.text, "ignore": a.ignore}
+                for quad, a in zip(QUADS, LABELS, strict=True)
+            ],
+        }
+    ),
+    "Label.txt": "set/images/é.png\t"
+    + json.dumps(
+        [
+            {"transcription": a.text, "points": quad, "difficult": False}
+            for quad, a in zip(QUADS, LABELS, strict=True)
+        ]
+    ),
+    "gt/gt_é.txt": "1,2,31,2,31,22,1,22,1,000, isn't\n5,40,35,40,35,60,5,60,###",
+    "images/é.txt": "1, 2, 31, 2, 31, 22, 1, 22, Latin,1,000, isn't\n5,40,35,40,35,60,5,60,None,###",
+    "gt_é.txt": '1, 2, 31, 22, "1,000, isn\'t"\n5 40 35 60 "###"',
+    unicodedata.normalize("NFD", "poly_gt_é.txt"): (
+        "x: [[ 1 31 31\n 1]], y: [[ 2  2 22 22]], ornt: [u'h'], transcriptions: [u\"1,000, isn't\"]\n"
+        "x: [[5 35 35 5]], y: [[40 40 60 60]], ornt: [u'#'], transcriptions: [u'#']"
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "saved", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n\r\n"]
+)
+@pytest.mark.parametrize("name", FILES)
+def test_each_label_format(name, saved, tmp_path):
+    image = shade(tmp_path / "set/images/é.png", 0)
+    (tmp_path / "set" / name).parent.mkdir(exist_ok=True)
+    (tmp_path / "set" / name).write_bytes(saved(FILES[name]).encode())
+    (sample,) = read_set(tmp_path / "set")
+    assert sample.image == image
+    assert sample.labels[0] == LABELS[0]
+    assert [(label.polygon, label.ignore) for label in sample.labels[1:]] == [(LABELS[1].polygon, True)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("gt_a.txt", b"1,2,3,4,5,6,7,8,ok\n\n1,2,3,x", r"gt_a\.txt, line 3: expected x1"),
+        ("gt_a.txt", "1,2,3,4,5,6,7,8,é".encode("utf-16"), "not UTF-8"),
+        ("gt_b.txt", b"", "fits no image"),
+        (
+            "poly_gt_a.txt",
+            b"x: [[1 2 3]], y: [[1 2]], ornt: [u'h'], transcriptions: [u'a']",
+            "3 values of x and 2",
+        ),
+        ("labels.jsonl", b'{"image": "a.png"}', "line 1: there is no 'regions'"),
+        ("labels.jsonl", b'{"image": "b.png", "regions": []}', r"b\.png, which is missing"),
+        ("Label.txt", b"a.png\t[]\na.png\t[]", "2 times"),
+        ("readme.txt", b"", "holds no labels"),
+    ],
+)
+def test_bad_labels_are_named(name, content, message, tmp_path):
+    shade(tmp_path / "a.png", 0)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_set(tmp_path)
+
+
+def test_scores_worked_out_by_hand():
+    labels = [
+        Label(box(0, 0, 40), "Fish", False),
+        Label(box(50, 0, 40), "shop", False),
+        Label(box(0, 50, 40), "open", False),
+        Label(box(0, 100, 90), "###", True),
+    ]
+    regions = [line("FISH chop", 0, 0), line("open", 200, 50), line("blur", 10, 100)]
+    scores = score_image(regions, labels, by_line=False)
+    assert [(c.right, c.found, c.wanted) for c in (scores.detect, scores.spot, scores.read)] == [
+        (2, 3, 3),
+        (1, 3, 3),
+        (2, 3, 3),
+    ]
+    assert scores.one_minus_ned == pytest.approx(100 * (1 + 0.75) / 4)
+    assert words_of("Ｎo.5, 山水x -") == ["no5", "山", "水", "x"]
+    assert edit_distance("kitten", "sitting") == 3
+
+
+def test_eval_runs_a_model_and_draws_the_worst_images(weights_dir, reader, tmp_path):
+    shutil.copy(INPUTS / "plain.png", tmp_path)
+    polygons = [region.polygon for region in reader.detect(INPUTS / "plain.png").pages[0].regions]
+    texts = [*EXPECTED["plain.png"]["pages"][0][:2], "The baker ordered 25 empty jars"]
+    rows = [
+        ",".join([*map(str, np.rint(p).astype(int).ravel()), text])
+        for p, text in zip(polygons, texts, strict=True)
+    ]
+    (tmp_path / "gt_plain.txt").write_text("\n".join(rows))
+    report = json.loads(
+        ocr("eval", tmp_path, "--weights-dir", weights_dir, "--json", "--pictures", tmp_path / "worst").stdout
+    )
+    assert (
+        report["unit"],
+        report["detect"]["hmean"],
+        report["spot"]["recall"],
+        report["read"]["precision"],
+    ) == ("line", 100, 66.67, 94.44)
+    assert Image.open(tmp_path / "worst/01-plain.png.jpg").height > 2 * 233
+
+
+@pytest.mark.parametrize(("name", "by_line"), [("totaltext", False), ("icdar2015", False), ("chinese", True)])
+def test_it_agrees_with_the_independent_scorer(name, by_line, tmp_path):
+    labels, random = shared(f"sets/{name}/labels.jsonl"), np.random.default_rng(0)
+
+    def spoiled(region):
+        text = region["text"].upper() + "x" * (random.random() < 0.2)
+        return {"polygon": (region["polygon"] + random.normal(0, 4, 2)).tolist(), "text": text}
+
+    with (tmp_path / "results.jsonl").open("w") as file:
+        for sample in map(json.loads, labels.read_text("utf-8").splitlines()):
+            regions = [spoiled(region) for region in sample["regions"] if len(region["polygon"]) > 2]
+            print(json.dumps({"source": sample["image"], "pages": [{"regions": regions}]}), file=file)
+    theirs = runpy.run_path(shared("score.py"))["score"](labels, tmp_path / "results.jsonl", by_line)
+    ours = json.loads(ocr("eval", labels.parent, "--results", tmp_path / "results.jsonl", "--json").stdout)
+    assert {key: ours[key]["hmean"] for key in theirs} == pytest.approx(theirs, abs=0.06)
+    assert 20 < theirs["spot"] < theirs["detect"] < 100

@@ -1,0 +1,58 @@
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from support import INPUTS, ROOT, SIGN, ocr
+
+
+def pip_install(source, target):
+    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", target]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, source], check=True)
+
+
+def test_a_broken_plugin_is_reported_and_the_others_are_listed():
+    run = ocr("models", "--json")
+    assert {"dbnet:small", "abcnetv2:rects", "shade:a"} <= {model["name"] for model in json.loads(run.stdout)}
+    assert "'broken' is broken: No module named 'no_such_module'" in run.stderr
+    assert "'impostor' is broken" in run.stderr
+
+
+def test_only_the_named_plugin_is_loaded():
+    assert not ocr("spot", SIGN, env={"OCR_MODEL": "shade"}).stderr
+    assert "fake-plugins" in ocr("spot", SIGN, "-m", "broken", code=3).stderr
+
+
+def test_the_example_plugin_installs_and_runs(weights_dir, tmp_path):
+    pip_install(ROOT / "examples/ocrcli-boxes", tmp_path / "site")
+    # Own copies are used as they are, so the small detector can take the tiny one's place.
+    shutil.copytree(
+        weights_dir / "PaddlePaddle/PP-OCRv6_small_det_onnx", tmp_path / "PaddlePaddle/PP-OCRv6_tiny_det_onnx"
+    )
+    env = {"PYTHONPATH": tmp_path / "site", "OCR_WEIGHTS_DIR": tmp_path}
+    document = json.loads(ocr("detect", INPUTS / "plain.png", "-m", "boxes", env=env).stdout)
+    assert document["model"] == "boxes:tiny"
+    assert [region["line"] for region in document["pages"][0]["regions"]] == [0, 1, 2]
+    assert "can't spot" in ocr("spot", SIGN, "-m", "boxes", env=env, code=2).stderr
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built from the source distribution, so both are tested."""
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_is_pure_python_and_runs_outside_the_checkout(wheel, weights_dir, tmp_path):
+    assert wheel.name.endswith("py3-none-any.whl")
+    assert zipfile.ZipFile(wheel).read("ocrcli/weights.toml") == (ROOT / "weights.toml").read_bytes()
+    pip_install(wheel, tmp_path / "site")
+    check = (
+        f"import ocrcli_dbnet as a, ocrcli as b; assert all({str(tmp_path)!r} in m.__file__ for m in (a, b))"
+    )
+    env = {"PYTHONPATH": tmp_path / "site", "OCR_WEIGHTS_DIR": weights_dir}
+    assert "Bakery" in ocr("spot", SIGN, "-f", "text", env=env, before=check, cwd=tmp_path).stdout
