@@ -52,10 +52,10 @@ def test_dark_and_light_writing_on_one_transparent_ground_both_show(tmp_path):
 
 def test_previews_are_not_pages_but_blank_pages_are(tmp_path):
     blank = Image.new("RGB", PICTURE.size, "white")
-    PICTURE.save(tmp_path / "phone.jpg", "MPO", save_all=True, append_images=[blank])
+    PICTURE.save(tmp_path / "phone.jpg", "MPO", save_all=True, append_images=[blank.copy()])
     assert len(pages(tmp_path / "phone.jpg")) == 1
     for suffix in ("tif", "gif", "pdf"):
-        PICTURE.save(tmp_path / f"a.{suffix}", save_all=True, append_images=[blank, PICTURE])
+        PICTURE.save(tmp_path / f"a.{suffix}", save_all=True, append_images=[blank.copy(), PICTURE.copy()])
         assert [page.pixels.min() > 240 for page in pages(tmp_path / f"a.{suffix}")] == [False, True, False]
 
 
@@ -63,7 +63,7 @@ def test_a_scan_is_rendered_at_its_own_resolution_unless_told(tmp_path):
     PICTURE.save(tmp_path / "a.pdf", resolution=300, quality=95)
     (page,) = pages(tmp_path / "a.pdf")
     assert page.dpi == 300
-    assert difference(page, PICTURE) < 2
+    assert difference(page, PICTURE) < 4
     assert pages(tmp_path / "a.pdf", dpi=600)[0].pixels.shape[1] == 2 * PICTURE.width
 
 

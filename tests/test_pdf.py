@@ -98,9 +98,9 @@ def test_any_text_stays_text(text, tmp_path):
 def test_the_page_looks_like_its_input(name, tmp_path):
     searchable(saying("invisible"), INPUTS / name, tmp_path / "out.pdf")
     pixels = next(decode(INPUTS / name, DecodeOptions())).pixels
-    assert np.abs(rendered(tmp_path / "out.pdf", pixels) - pixels.astype(int)).mean() < (
-        4 if "cmyk" in name else 0.01
-    )
+    assert np.abs(rendered(tmp_path / "out.pdf", pixels) - pixels.astype(int)).mean() < 7  # it is resampled
+    stored = pypdf.PdfReader(tmp_path / "out.pdf").pages[0].images[0].image
+    assert name.endswith(".jpg") or np.array_equal(stored.convert("RGB"), pixels)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from ocrcli.geometry.polygons import as_polygon
 from ocrcli.geometry.tiles import spans
 from ocrcli.inputs.page import PageImage
 from ocrcli.pipeline.page import read_page
@@ -29,14 +30,15 @@ class Bars(Model):
         self.calls += 1
         shrink = min(1, self.view / max(image.shape))
         regions = []
-        for x, y, w, h, area in cv2.connectedComponentsWithStats((image[..., 0] < 180).astype("u1"))[2][1:]:
-            upright = (
-                w > h and area > 0.8 * w * h and image[y + h // 2, x + 2, 0] < image[y + h // 2, x + w - 3, 0]
-            )
-            if 3 <= min(w, h) * shrink and area < 0.9 * image[..., 0].size:
-                regions.append(
-                    Region(box(x, y, w, h), 1, "bar" if upright else "?x?", 0.99 if upright else 0.4)
-                )
+        for outline in cv2.findContours((image[..., 0] < 180).astype("u1"), cv2.RETR_EXTERNAL, 2)[0]:
+            (x, y, w, h), rectangle = cv2.boundingRect(outline), cv2.minAreaRect(outline)
+            if min(w, h) * shrink < 3 or w * h > 0.9 * image[..., 0].size:
+                continue
+            level = w > h and min(rectangle[1]) > 0.7 * h
+            if level and image[y + h // 2, x + 2, 0] < image[y + h // 2, x + w - 3, 0]:
+                regions.append(Region(box(x, y, w, h), 1, "bar", 0.99))
+            else:
+                regions.append(Region(as_polygon(cv2.boxPoints(rectangle)), 1, "?x?", 0.4))
         return regions
 
 

@@ -141,6 +141,7 @@ def gemm(
     transA: int = 0,
     transB: int = 0,
 ) -> Tensor:
+    _require(a.ndim == b.ndim == 2, "other inputs than matrices")
     product = alpha * ((a.T if transA else a) @ (b.T if transB else b))
     return product if c is None else product + beta * c
 

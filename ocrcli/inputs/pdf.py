@@ -79,7 +79,7 @@ def _render(page: Any, index: int, page_count: int, dpi: float | None) -> PageIm
 
 
 def _suitable_dpi(page: Any) -> float:
-    """A bare scan is shown pixel for pixel. Anything drawn gets at least the usual resolution."""
+    """A bare scan keeps its own resolution. Anything drawn gets at least the usual resolution."""
     area = page.get_width() * page.get_height()
     usual = min(DRAWN_DPI, 72 * math.sqrt(MAX_DRAWN_PIXELS / area))
     scan, drawn = 0.0, False

@@ -51,7 +51,7 @@ def beside(
         w, h, gap = label.width, label.height, 3
         centred = min(max((left + right - w) / 2, 0), width - w)
         level = (top + bottom - h) / 2
-        places = [(x, y) for y in (top - h - gap, bottom + gap) for x in (centred, left, right - w)]
+        places = [(x, y) for x in (centred, left, right - w) for y in (top - h - gap, bottom + gap)]
         places += [(right + gap, level), (left - w - gap, level), (centred, level)]
         for x, y in places:
             box = shapely.box(x, y, x + w, y + h)

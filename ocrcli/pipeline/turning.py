@@ -14,22 +14,24 @@ from ocrcli.results import Region
 
 SURE = 0.8  # a page that reads this well on average is upright
 CHANCE = 0.5  # the confidence that a misread character reaches
-MARGIN = 1.5  # turned pages are rare, so a turn must read this much better
+# Turned pages are rare, so a turn must read clearly better: with more confidence, and more text.
+GAIN = 0.15
+MARGIN = 1.5
 
 
 def in_best_turn(run: Run, image: Pixels) -> Sequence[Region]:
     """An upright page is read once. Otherwise its detections say which turns are worth trying."""
     best = run(image)
-    if not best or _confidence(best) >= SURE:
+    if _confidence(best) >= SURE or np.ptp(image) < 8:
         return best
     to_beat = MARGIN * _evidence(best)
-    axis = _axis(best)
+    axis = _axis(best) if best else math.pi / 2  # sideways text may not be found at all
     for angle in (axis, axis + math.pi) if axis else (math.pi,):
         turned = _turned(run, image, angle)
-        if _confidence(turned) >= SURE and _evidence(turned) > to_beat:
-            return turned
-        if _confidence(turned) > _confidence(best) + 0.15 and _evidence(turned) > to_beat:
+        if _confidence(turned) > _confidence(best) + GAIN and _evidence(turned) > to_beat:
             best, to_beat = turned, _evidence(turned)
+        if not (best or turned) or _confidence(best) >= SURE:
+            break
     return best
 
 

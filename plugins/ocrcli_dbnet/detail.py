@@ -16,20 +16,26 @@ Window = Sequence[int]  # left, top, right, bottom
 CELL = 16
 CONTRAST = 24
 EDGE_PIXELS = 6
+FRINGE = 4
+GRAIN = 6
+PLAIN = 0.4
 
 
-def unexplained_detail(image: Pixels, scale: float, known: Sequence[Detection]) -> list[Window]:
+def unexplained_detail(image: Pixels, scale: float, known: Sequence[Detection], *, on_plain_ground: bool = False) -> list[Window]:
     """Windows that don't overlap, around what shows at `scale`."""
     height, width = image.shape[:2]
     columns, rows = (math.ceil(side * scale / CELL) for side in (width, height))
     grey = resized(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), columns * CELL, rows * CELL)
     to_grey = np.array([columns * CELL / width, rows * CELL / height])
     outlines = [
-        (item.band.grown(item.band.height / 3, item.band.height / 5).outline() * to_grey).astype(np.int32)
+        item.band.scaled(to_grey).grown(FRINGE, FRINGE).outline().astype(np.int32)
         for item in known
     ]
     # Writing has edges both ways; a rule or a frame has them one way.
     marked = _cells_with_edges(grey, (1, 3), outlines) & _cells_with_edges(grey, (3, 1), outlines)
+    if on_plain_ground:
+        rough = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        marked &= cv2.blur(_cell_shares(rough, GRAIN), (3, 3)) < 1 - PLAIN
     near = cv2.dilate(marked.view(np.uint8), np.ones((3, 3), np.uint8))
     contours, _ = cv2.findContours(near, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     boxes = np.array([(x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, contours)]).reshape(-1, 4)
@@ -39,8 +45,12 @@ def unexplained_detail(image: Pixels, scale: float, known: Sequence[Detection]) 
 
 def _cells_with_edges(grey: Array, neighbours: tuple[int, int], ignored: Sequence[Array]) -> Array:
     edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones(neighbours, np.uint8))
-    cv2.threshold(edges, CONTRAST, 255, cv2.THRESH_BINARY, edges)
     for outline in ignored:
         cv2.fillPoly(edges, [outline], (0,))
-    share = cv2.resize(edges, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
-    return np.greater(share, EDGE_PIXELS * 255 / CELL**2)
+    return np.greater(_cell_shares(edges, CONTRAST), EDGE_PIXELS / CELL**2)
+
+
+def _cell_shares(values: Array, threshold: int) -> Array:
+    """For each cell, the share of its pixels above the threshold. `values` is overwritten."""
+    cv2.threshold(values, threshold, 255, cv2.THRESH_BINARY, values)
+    return np.divide(cv2.resize(values, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA), 255)

@@ -9,9 +9,10 @@ from ocrcli.plugin import Model, Task, Weights
 from ocrcli.results import Region
 from ocrcli_dbnet.detector import Detector
 from ocrcli_dbnet.direction import aligned, page_axis, read_in_direction, vertical_lines
-from ocrcli_dbnet.recogniser import Reading, Recogniser
-from ocrcli_dbnet.scales import find_at_all_scales
-from ocrcli_dbnet.second_look import mend_breaks, reconsider, trace_curves
+from ocrcli_dbnet.lines import Line, read_lines
+from ocrcli_dbnet.recogniser import Recogniser
+from ocrcli_dbnet.scales import is_line, overlooked, survey
+from ocrcli_dbnet.second_look import best_readings, mend_breaks, reconsider, trace_curves
 from ocrcli_dbnet.words import as_region
 
 # The confidence that a reading of so many characters needs. Clutter passes for a letter or two but not
@@ -28,20 +29,27 @@ class DbNet(Model):
         self._recogniser = Recogniser(weights, engine) if task is Task.SPOT else None
 
     def detect(self, image: Pixels) -> list[Region]:
-        found = trace_curves(self._detector, image, find_at_all_scales(self._detector, image))
+        found, scale = survey(self._detector, image)
+        found += filter(is_line, overlooked(self._detector, image, scale, list(filter(is_line, found))))
+        found = trace_curves(self._detector, image, found)
         axis = page_axis(found)
         return [Region(as_polygon(aligned(item, axis).band.outline()), item.score) for item in found]
 
     def spot(self, image: Pixels) -> list[Region]:
-        assert self._recogniser, "loaded for detection only"
-        found = find_at_all_scales(self._detector, image)
-        lines, direction = read_in_direction(self._recogniser, image, found)
-        lines = reconsider(self._detector, self._recogniser, image, lines, direction)
-        lines = mend_breaks(self._recogniser, image, lines)
-        lines = [line for line in lines if _is_text(line.reading)]
-        vertical = vertical_lines(self._recogniser, image, lines)
+        detector, recogniser = self._detector, self._recogniser
+        assert recogniser, "loaded for detection only"
+        found, scale = survey(detector, image)
+        lines, direction = read_in_direction(recogniser, image, found)
+        lines = reconsider(detector, recogniser, image, lines, direction)
+        more = overlooked(detector, image, scale, [line.found for line in lines if _is_text(line)])
+        extra = read_lines(recogniser, image, [aligned(item, direction) for item in more])
+        lines += reconsider(detector, recogniser, image, extra, direction)
+        lines = list(filter(_is_text, mend_breaks(recogniser, image, best_readings(lines))))
+        vertical = vertical_lines(recogniser, image, lines)
         return [as_region(line, line in vertical) for line in lines]
 
 
-def _is_text(reading: Reading) -> bool:
-    return bool(reading.score >= np.interp(len(reading.text), LENGTHS, CONFIDENCES))
+def _is_text(line: Line) -> bool:
+    length, band = len(line.reading.text), line.found.band
+    rule = length == 1 and band.length > 2 * band.height  # an edge or a stroke, read as a dash
+    return bool(not rule and line.reading.score >= np.interp(length, LENGTHS, CONFIDENCES))

@@ -25,7 +25,7 @@ def detector_normalisation(path: Path) -> Normalisation:
 
 def alphabet(path: Path) -> list[str]:
     """The text of each class: CTC's blank, the listed characters, then a space."""
-    return _read(path, lambda config: ["", *config["PostProcess"]["character_dict"], " "])
+    return _read(path, lambda config: [""] + config["PostProcess"]["character_dict"] + [" "])
 
 
 def _read(path: Path, pick: Callable[[Any], T]) -> T:

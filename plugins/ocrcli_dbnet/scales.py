@@ -12,48 +12,73 @@ from ocrcli_dbnet.detail import Window, unexplained_detail
 from ocrcli_dbnet.detector import Detector
 from ocrcli_dbnet.kernels import Detection
 
-OVERVIEW_AREA = 400_000
+OVERVIEW_AREA = 550_000
 MAX_ENLARGEMENT = 1.5
 # Heights of a line as the network sees it, in pixels.
 SMALL = 10  # below this, lines break up and merge
 EASY = 16
 HUGE = 160  # above this, words fall into letters
+MAX_CLOSE = 1
+SWEEP = 0.7
+SWEEP_ZOOM = 1.4
+WHOLE = 12
 MANY = 8  # small lines that make the whole page worth a closer look
 BLIND_SCALE = 0.3  # below this, a page of ordinary print may leave no trace
 SEARCH_SCALE = 0.4
 SPARSE = 0.15  # leftover marks that cover less of the page than this are looked at in full size
 
 
-def find_at_all_scales(detector: Detector, image: Pixels) -> list[Detection]:
-    area = image.shape[0] * image.shape[1]
-    scale = min(MAX_ENLARGEMENT, math.sqrt(OVERVIEW_AREA / area))
+def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
+    """The page's text, and the closest scale at which the whole page was looked at."""
+    scale = min(MAX_ENLARGEMENT, math.sqrt(OVERVIEW_AREA / (image.shape[0] * image.shape[1])))
     found = latest = detector.find(image, scale)
     if not found or any(item.band.height * scale > HUGE for item in found):
         distant = detector.find(image, scale / 3)
         found = _merged([item for item in distant if item.band.height * scale > HUGE / 2], found)
-
     while closer := _closer_scale(latest, scale):
-        settled = _settled(found, EASY / scale)
-        latest = _find_in(detector, image, unexplained_detail(image, closer, settled), closer)
+        easy = [item for item in found if item.band.height * scale >= EASY]
+        windows = unexplained_detail(image, closer, [item for item in easy if is_line(item)])
+        latest = [item for item in _find_in(detector, image, windows, closer) if item.band.height * scale < 2 * EASY]
+        settled = [item for item in easy if item.score > 0.7 or item.guides]
         found, scale = _merged(settled, latest, found), closer
+    return found, scale
 
-    if scale < 0.8:  # a footnote or a caption, alone on plain ground
-        settled = _settled(found, SMALL / scale)
-        windows = unexplained_detail(image, 1, settled)
-        if sum((right - left) * (bottom - top) for left, top, right, bottom in windows) < SPARSE * area:
-            found = _merged(settled, _find_in(detector, image, windows, 1), found)
-    return found
+
+def overlooked(detector: Detector, image: Pixels, scale: float, known: Sequence[Detection]) -> list[Detection]:
+    """Footnotes and captions that a survey at `scale` missed or broke up. Some may repeat small `known` ones."""
+    if scale >= SWEEP:
+        return []
+    closer = max(1, SWEEP_ZOOM * scale)
+    whole = [item for item in known if item.band.height * scale >= WHOLE]
+    windows = unexplained_detail(image, closer, whole, on_plain_ground=True)
+    windows = _affordable(windows, SPARSE * image.shape[0] * image.shape[1])
+    # Anything larger has been judged already, with more of its surroundings.
+    small = [item for item in _find_in(detector, image, windows, closer) if item.band.height * scale < EASY]
+    return _merged(whole, small)[len(whole) :]
+
+
+def is_line(item: Detection) -> bool:
+    """From afar, a picture or a paragraph can pass for a stout word, but hardly for a long line."""
+    return item.band.length > 4 * item.band.height and item.score > 0.7
+
+
+def _affordable(windows: Sequence[Window], budget: float) -> list[Window]:
+    """Those that look most like a line of writing come first."""
+    chosen = []
+    for window in sorted(windows, key=lambda w: min(w[2] - w[0], w[3] - w[1]) / max(w[2] - w[0], w[3] - w[1])):
+        left, top, right, bottom = window
+        # The network sees a small window with a margin.
+        if (cost := (right - left + 32) * (bottom - top + 32)) <= budget:
+            chosen.append(window)
+            budget -= cost
+    return chosen
 
 
 def _closer_scale(found: Sequence[Detection], scale: float) -> float | None:
     small = [item.band.height for item in found if item.band.height * scale < SMALL]
-    wanted = min(1, EASY / float(np.median(small))) if len(small) >= MANY else 0
+    wanted = min(MAX_CLOSE, EASY / float(np.median(small))) if len(small) >= MANY else 0
     closer = max(wanted, SEARCH_SCALE if scale < BLIND_SCALE else 0)
     return closer if closer > 1.2 * scale else None
-
-
-def _settled(found: Sequence[Detection], height: float) -> list[Detection]:
-    return [item for item in found if item.band.height >= height and (item.score > 0.7 or item.guides)]
 
 
 def _find_in(detector: Detector, image: Pixels, windows: Sequence[Window], scale: float) -> list[Detection]:
@@ -69,9 +94,13 @@ def _merged(*groups: Sequence[Detection]) -> list[Detection]:
     merged = list(groups[0])
     for group in groups[1:]:
         taken = shapely.STRtree([shape(item.band.outline()) for item in merged])
+        heights = np.array([item.band.height for item in merged])
         for item in group:
             outline = shape(item.band.outline())
-            common = shapely.area(shapely.intersection(outline, taken.geometries[taken.query(outline)]))
+            near = taken.query(outline)
+            if item.band.length > 2 * item.band.height:  # a line within something much higher is no part of it
+                near = near[heights[near] < 2.5 * item.band.height]
+            common = shapely.area(shapely.intersection(outline, taken.geometries[near]))
             if common.sum() < 0.4 * outline.area:
                 merged.append(item)
     return merged

@@ -16,7 +16,8 @@ from ocrcli_dbnet.lines import Line, read_lines, total_evidence
 from ocrcli_dbnet.recogniser import Recogniser
 
 SURE = 0.98
-DOUBTFUL = 0.8
+DOUBTFUL = 0.92  # upside-down text can read nearly this well
+PROBE_LENGTH = 6  # in heights
 AS_GOOD = 0.9  # a traced curve has the better outline, so it need only read about as well
 
 
@@ -26,7 +27,7 @@ def trace_curves(detector: Detector, image: Pixels, found: Sequence[Detection]) 
     for item in found:
         best = max(_tracings(detector, image, item), key=_length, default=[])
         traced += best if _length(best) > 0.7 * item.band.length else [item]
-    traced.sort(key=lambda item: -item.band.length * item.score)
+    traced.sort(key=lambda item: -item.score * item.band.length / item.band.height)
     return [traced[index] for index in _distinct(traced)]
 
 
@@ -38,6 +39,11 @@ def reconsider(
         across = abs(math.sin(band.angle - direction)) > 0.7
         if score >= (SURE if across else DOUBTFUL) or band.length < SQUAT * band.height:
             return line
+        share = PROBE_LENGTH * band.height / band.length
+        if share < 0.6:  # most doubtful lines are only badly printed, and a part shows that
+            (probe,) = recogniser.read(image, [band.flipped().section(0, share)])
+            if probe.score < score:
+                return line
         (other,) = read_lines(recogniser, image, [flipped(line.found)])
         return other if other.reading.evidence > total_evidence([line]) + FLIP_MARGIN else line
 
@@ -50,8 +56,13 @@ def reconsider(
         best = max(options, key=total_evidence, default=[])
         better = total_evidence(best) > AS_GOOD * total_evidence([line])
         result += best if better else [either_way(line)]
-    result.sort(key=lambda line: -line.reading.evidence)
-    return [result[index] for index in _distinct([line.found for line in result])]
+    return result
+
+
+def best_readings(lines: Sequence[Line]) -> list[Line]:
+    """Of lines found more than once, the one that reads best."""
+    ranked = sorted(lines, key=lambda line: -line.reading.evidence)
+    return [ranked[index] for index in _distinct([line.found for line in ranked])]
 
 
 def mend_breaks(recogniser: Recogniser, image: Pixels, lines: Sequence[Line]) -> list[Line]:
@@ -92,7 +103,6 @@ def _tracings(detector: Detector, image: Pixels, item: Detection) -> list[list[D
 
 
 def _distinct(ranked: Sequence[Detection]) -> list[int]:
-    """A tracing can find a neighbour a second time."""
     return uncovered([shape(item.band.outline()) for item in ranked], 0.6)
 
 

@@ -12,6 +12,7 @@ from ocrcli_dbnet.lines import Line
 from ocrcli_dbnet.recogniser import with_margins
 
 REACH = 0.65  # of a word beyond the middles of its outer characters, in characters
+GAP = 0.2  # the least that a space takes, in line heights
 LAG = 0.06  # CTC marks a character a little after its middle, in line heights
 _OPENING, _CLOSING = "([{«", ")]}»"
 _MIRRORED = str.maketrans(_OPENING + _CLOSING, _CLOSING + _OPENING)
@@ -52,8 +53,9 @@ def _word_bands(line: Line, runs: list[list[int]]) -> list[Band]:
     for run, (low, high) in zip(runs, pairwise(seams), strict=True):
         first, last = positions[run[0]], positions[run[-1]]
         reach = REACH * (last - first + usual) / len(run)
-        start = max(first - reach * (2 if low == 0 else 1), low)
-        stop = min(last + reach * (2 if high == 1 else 1), high)
+        gap = min(GAP * height / 2, (high - low) / 4)
+        start = max(first - reach, low + gap) if low > 0 else max(first - 2 * reach, 0)
+        stop = min(last + reach, high - gap) if high < 1 else min(last + 2 * reach, 1)
         bands.append(band.section(start, stop))
     return bands
 
