@@ -135,10 +135,10 @@ class Band:
             patch = cv2.resize(patch, tuple(target), interpolation=cv2.INTER_AREA)
         scale = np.array(patch.shape[1::-1]) / (high - low)
         u = (np.arange(width) + 0.5) / width
-        v = (np.arange(height, dtype=np.float32)[:, None, None] + 0.5) / height
+        v = (np.arange(height, dtype=np.float32)[:, None] + 0.5) / height
         top, bottom = (((_at(side, u) - low) * scale - 0.5).astype("f4") for side in (self.top, self.bottom))
-        grid = top + v * (bottom - top)
-        return cv2.remap(patch, grid, np.empty(0), cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        x, y = (top[:, axis] + v * (bottom - top)[:, axis] for axis in (0, 1))
+        return cv2.remap(patch, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _unit(vectors: Points) -> Points:

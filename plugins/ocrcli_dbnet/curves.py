@@ -11,11 +11,12 @@ from ocrcli.geometry.band import CURVE_POINTS, Band
 from ocrcli.geometry.polygons import rotation_matrix
 
 EDGE_POINTS = 16
-BOW = 0.1
-ROUGH = 0.25
-EXT = 3
-INNER = 1.2
-OUTER = 1.4
+MIN_BOW = 0.1  # how far an edge must bulge, in kernel thicknesses
+MAX_ROUGHNESS = 0.25  # how far it may stray from a circle, as a share of the bulge
+# How far a guide reaches from the edge, in kernel thicknesses.
+INWARDS = 1.2
+OUTWARDS = 1.4
+ONWARDS = 3
 
 
 def follow(pixels: Points, rectangle: Band) -> Band | None:
@@ -66,19 +67,19 @@ def edge_guides(pixels: Points, rectangle: Band) -> Iterator[Band]:
         np.maximum.at(reach, column, side * across)
         edge = (np.column_stack([centres, side * reach]) @ axes.T)[1:-1]
         bow = np.polyfit(np.linspace(-1, 1, len(edge)), reach[1:-1], 2)[0]
-        if -bow < max(BOW * thickness, 2):
+        if -bow < max(MIN_BOW * thickness, 2):
             continue
         hub = _circle_centre(edge)
         distances = np.hypot(*(edge - hub).T)
         radius = float(distances.mean())
         near = pixels[np.hypot(*(pixels - hub).T) > radius / 2]
-        if distances.std() > ROUGH * -bow or len(near) == 0:
+        if distances.std() > MAX_ROUGHNESS * -bow or len(near) == 0:
             continue
         angle, _ = _polar(near - hub)
-        spare = min(EXT * thickness / radius, (math.tau - np.ptp(angle)) / 2)
+        spare = min(ONWARDS * thickness / radius, (math.tau - np.ptp(angle)) / 2)
         steps = _directions(np.linspace(angle.min() - spare, angle.max() + spare, CURVE_POINTS))
-        inner = max(radius - INNER * thickness, 0.4 * radius)
-        yield Band(hub + (radius + OUTER * thickness) * steps, hub + inner * steps)
+        inner = max(radius - INWARDS * thickness, 0.4 * radius)
+        yield Band(hub + (radius + OUTWARDS * thickness) * steps, hub + inner * steps)
 
 
 def _circle_centre(points: Points) -> Array:

@@ -13,24 +13,23 @@ from ocrcli_dbnet.kernels import Detection
 
 Window = Sequence[int]  # left, top, right, bottom
 
-CELL = 16
-CONTRAST = 24
-EDGE_PIXELS = 6
-FRINGE = 4
-GRAIN = 6
-PLAIN = 0.4
+CELL = 16  # pixels
+CONTRAST = 24  # grey levels across an edge
+EDGE_PIXELS = 6  # that make a cell marked
+FRINGE = 4  # pixels around a known line that belong to it
+GRAIN = 6  # grey levels by which plain ground varies
+PLAIN = 0.4  # the share of plain ground around writing on paper or a screen
 
 
-def unexplained_detail(image: Pixels, scale: float, known: Sequence[Detection], *, on_plain_ground: bool = False) -> list[Window]:
+def unexplained_detail(
+    image: Pixels, scale: float, known: Sequence[Detection], *, on_plain_ground: bool = False
+) -> list[Window]:
     """Windows that don't overlap, around what shows at `scale`."""
     height, width = image.shape[:2]
     columns, rows = (math.ceil(side * scale / CELL) for side in (width, height))
     grey = resized(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), columns * CELL, rows * CELL)
     to_grey = np.array([columns * CELL / width, rows * CELL / height])
-    outlines = [
-        item.band.scaled(to_grey).grown(FRINGE, FRINGE).outline().astype(np.int32)
-        for item in known
-    ]
+    outlines = [item.band.scaled(to_grey).grown(FRINGE, FRINGE).outline().astype(np.int32) for item in known]
     # Writing has edges both ways; a rule or a frame has them one way.
     marked = _cells_with_edges(grey, (1, 3), outlines) & _cells_with_edges(grey, (3, 1), outlines)
     if on_plain_ground:

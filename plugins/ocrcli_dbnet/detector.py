@@ -16,7 +16,6 @@ MULTIPLE = 32  # of each side of the network's input
 TILE_AREA = 1_100_000  # bounds the network's memory
 TILE_OVERLAP = 96
 GUIDE_HEIGHT = 96
-GSTRETCH = 1.0
 
 
 class Detector:
@@ -42,7 +41,7 @@ class Detector:
 
     def find_along(self, image: Pixels, guide: Band) -> list[Detection]:
         """Straighten a strip and look there: the network is most exact on level text of middling size."""
-        steps = round(GSTRETCH * GUIDE_HEIGHT * guide.length / guide.height / MULTIPLE)
+        steps = round(GUIDE_HEIGHT * guide.length / guide.height / MULTIPLE)
         width = MULTIPLE * max(steps, 2)
         probability = self._probability(guide.straighten(image, width, GUIDE_HEIGHT))
         found = []

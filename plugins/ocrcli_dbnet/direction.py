@@ -10,7 +10,7 @@ from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import dominant_angle
 from ocrcli.layout.scripts import is_cjk
 from ocrcli_dbnet.kernels import Detection
-from ocrcli_dbnet.lines import Line, read_lines, total_evidence
+from ocrcli_dbnet.lines import Line, read_lines, stretch_for, total_evidence
 from ocrcli_dbnet.recogniser import HEIGHT, Recogniser, with_margins
 
 SQUAT = 1.5  # a band this short for its height shows no axis
@@ -56,8 +56,8 @@ def read_in_direction(
         turned = read_lines(recogniser, image, [flipped(line.found) for line in probes])
         if total_evidence(turned) > total_evidence(probes) + FLIP_MARGIN:
             probes, direction = turned, direction + math.pi
-    rest = read_lines(recogniser, image, [aligned(item, direction) for item in ordered[PROBES:]])
-    return probes + rest, direction
+    rest = [aligned(item, direction) for item in ordered[PROBES:]]
+    return probes + read_lines(recogniser, image, rest, stretch_for(probes, len(rest))), direction
 
 
 def vertical_lines(recogniser: Recogniser, image: Pixels, lines: Sequence[Line]) -> set[Line]:

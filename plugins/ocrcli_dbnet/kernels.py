@@ -16,8 +16,8 @@ from ocrcli_dbnet import curves
 MIN_THICKNESS = 2  # map pixels
 CURVE_GAIN = 0.8  # a curve must be this much thinner than the rectangle around it
 FILL = 0.85  # a kernel that fills this much of its rectangle is straight
-LEVEL = 1.08
-UNCLIP = 1.2
+LEVEL = 1.08  # a level rectangle is preferred unless it is this much larger
+UNCLIP = 1.2  # hugs the ink; the recogniser adds margins of its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,12 @@ def _rectangle(outline: Array) -> Band:
     centre, (length, thickness), degrees = cv2.minAreaRect(outline)
     x, y, width, height = cv2.boundingRect(outline)
     if (width - 1) * (height - 1) < LEVEL * length * thickness:  # or one descender would tilt a level word
-        centre, length, thickness, degrees = (x + (width - 1) / 2, y + (height - 1) / 2), width - 1, height - 1, 0
+        centre, length, thickness, degrees = (
+            (x + (width - 1) / 2, y + (height - 1) / 2),
+            width - 1,
+            height - 1,
+            0,
+        )
     if length < thickness:
         length, thickness, degrees = thickness, length, degrees + 90
     half = rotation_matrix(math.radians(degrees))[:, 0] * length / 2

@@ -25,7 +25,10 @@ def detector_normalisation(path: Path) -> Normalisation:
 
 def alphabet(path: Path) -> list[str]:
     """The text of each class: CTC's blank, the listed characters, then a space."""
-    return _read(path, lambda config: [""] + config["PostProcess"]["character_dict"] + [" "])
+    characters = _read(
+        path, lambda config: list.copy(config["PostProcess"]["character_dict"])
+    )  # only a list will do
+    return ["", *characters, " "]
 
 
 def _read(path: Path, pick: Callable[[Any], T]) -> T:

@@ -20,12 +20,12 @@ WINDOW = 2048  # a longer strip is read in overlapping windows
 OVERLAP = 256
 LINES_AT_ONCE = 256  # bounds the memory for strips
 PADDING = 128  # zero once normalised, as in training
-STRETCH = 0.9
-ALONG = 0.15
-ACROSS = 0.12
-MIN_PAD = 16
-DOUBT = 0.7
-SPACE = 0.1
+MIN_PADDING = 16
+STRETCH = 0.9  # of a strip's width: a little narrower reads as well, and time goes by width
+MARGIN_ALONG = 0.1  # in heights
+MARGIN_ACROSS = 0.12
+SPACE = 0.1  # the probability, summed over the frames between two characters, that puts a space there
+DOUBT = 0.7  # a character less sure than this counts against its reading
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +58,11 @@ class Recogniser:
         self._network = engine.load(weights.file("recogniser.onnx"), pixels=pixels, best_class=True)
         self._batch_size = engine.batch_size
 
-    def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
+    def read(self, image: Pixels, bands: Sequence[Band], stretch: float = STRETCH) -> list[Reading]:
         readings = []
         for first in range(0, len(bands), LINES_AT_ONCE):
             group = bands[first : first + LINES_AT_ONCE]
-            readings += self.read_strips([strip_of(image, with_margins(band)) for band in group])
+            readings += self.read_strips([strip_of(image, with_margins(band), stretch) for band in group])
         return readings
 
     def read_strips(self, strips: Sequence[Pixels]) -> list[Reading]:
@@ -117,11 +117,11 @@ class Recogniser:
 
 def with_margins(band: Band) -> Band:
     """What the network is shown of a line. It reads best with some ground around the ink."""
-    return band.grown(ALONG * band.height, ACROSS * band.height)
+    return band.grown(MARGIN_ALONG * band.height, MARGIN_ACROSS * band.height)
 
 
-def strip_of(image: Pixels, band: Band) -> Pixels:
-    width = max(round(STRETCH * HEIGHT * band.length / band.height), 2 * STRIDE)
+def strip_of(image: Pixels, band: Band, stretch: float) -> Pixels:
+    width = max(round(stretch * HEIGHT * band.length / band.height), 2 * STRIDE)
     return band.straighten(image, width, HEIGHT)
 
 
@@ -138,6 +138,6 @@ def join_windows(windows: Sequence[Array]) -> Array:
 
 def _padded_width(width: int) -> int:
     """Few distinct widths, since each costs the engine a compilation, yet little padding."""
-    width = min(width + MIN_PAD, WINDOW)
+    width = min(width + MIN_PADDING, WINDOW)
     step = max(16, 1 << (width - 1).bit_length() >> 4)
     return -(-width // step) * step

@@ -15,17 +15,15 @@ from ocrcli_dbnet.kernels import Detection
 OVERVIEW_AREA = 550_000
 MAX_ENLARGEMENT = 1.5
 # Heights of a line as the network sees it, in pixels.
-SMALL = 10  # below this, lines break up and merge
+SMALL = 9  # below this, lines merge and go missing
+WHOLE = 12  # below this, they may lose their ends
 EASY = 16
 HUGE = 160  # above this, words fall into letters
-MAX_CLOSE = 1
-SWEEP = 0.7
-SWEEP_ZOOM = 1.4
-WHOLE = 12
 MANY = 8  # small lines that make the whole page worth a closer look
 BLIND_SCALE = 0.3  # below this, a page of ordinary print may leave no trace
 SEARCH_SCALE = 0.4
-SPARSE = 0.15  # leftover marks that cover less of the page than this are looked at in full size
+NEAR_SCALE = 0.7  # from this scale on, nothing legible is overlooked for its size
+LEFTOVER_AREA = 0.15  # the share of the page that may be looked at again in full size
 
 
 def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
@@ -38,22 +36,25 @@ def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
     while closer := _closer_scale(latest, scale):
         easy = [item for item in found if item.band.height * scale >= EASY]
         windows = unexplained_detail(image, closer, [item for item in easy if is_line(item)])
-        latest = [item for item in _find_in(detector, image, windows, closer) if item.band.height * scale < 2 * EASY]
+        latest = [
+            item for item in _find_in(detector, image, windows, closer) if item.band.height * scale < 2 * EASY
+        ]
         settled = [item for item in easy if item.score > 0.7 or item.guides]
         found, scale = _merged(settled, latest, found), closer
     return found, scale
 
 
-def overlooked(detector: Detector, image: Pixels, scale: float, known: Sequence[Detection]) -> list[Detection]:
-    """Footnotes and captions that a survey at `scale` missed or broke up. Some may repeat small `known` ones."""
-    if scale >= SWEEP:
+def overlooked(
+    detector: Detector, image: Pixels, scale: float, known: Sequence[Detection]
+) -> list[Detection]:
+    """Footnotes and captions that a survey at `scale` missed or broke up. Small `known` ones may recur."""
+    if scale >= NEAR_SCALE:
         return []
-    closer = max(1, SWEEP_ZOOM * scale)
     whole = [item for item in known if item.band.height * scale >= WHOLE]
-    windows = unexplained_detail(image, closer, whole, on_plain_ground=True)
-    windows = _affordable(windows, SPARSE * image.shape[0] * image.shape[1])
+    windows = unexplained_detail(image, 1, whole, on_plain_ground=True)
+    windows = _affordable(windows, LEFTOVER_AREA * image.shape[0] * image.shape[1])
     # Anything larger has been judged already, with more of its surroundings.
-    small = [item for item in _find_in(detector, image, windows, closer) if item.band.height * scale < EASY]
+    small = [item for item in _find_in(detector, image, windows, 1) if item.band.height * scale < EASY]
     return _merged(whole, small)[len(whole) :]
 
 
@@ -65,7 +66,9 @@ def is_line(item: Detection) -> bool:
 def _affordable(windows: Sequence[Window], budget: float) -> list[Window]:
     """Those that look most like a line of writing come first."""
     chosen = []
-    for window in sorted(windows, key=lambda w: min(w[2] - w[0], w[3] - w[1]) / max(w[2] - w[0], w[3] - w[1])):
+    for window in sorted(
+        windows, key=lambda w: min(w[2] - w[0], w[3] - w[1]) / max(w[2] - w[0], w[3] - w[1])
+    ):
         left, top, right, bottom = window
         # The network sees a small window with a margin.
         if (cost := (right - left + 32) * (bottom - top + 32)) <= budget:
@@ -76,7 +79,7 @@ def _affordable(windows: Sequence[Window], budget: float) -> list[Window]:
 
 def _closer_scale(found: Sequence[Detection], scale: float) -> float | None:
     small = [item.band.height for item in found if item.band.height * scale < SMALL]
-    wanted = min(MAX_CLOSE, EASY / float(np.median(small))) if len(small) >= MANY else 0
+    wanted = min(MAX_ENLARGEMENT, EASY / float(np.median(small))) if len(small) >= MANY else 0
     closer = max(wanted, SEARCH_SCALE if scale < BLIND_SCALE else 0)
     return closer if closer > 1.2 * scale else None
 
@@ -98,7 +101,9 @@ def _merged(*groups: Sequence[Detection]) -> list[Detection]:
         for item in group:
             outline = shape(item.band.outline())
             near = taken.query(outline)
-            if item.band.length > 2 * item.band.height:  # a line within something much higher is no part of it
+            if (
+                item.band.length > 2 * item.band.height
+            ):  # a line within something much higher is no part of it
                 near = near[heights[near] < 2.5 * item.band.height]
             common = shapely.area(shapely.intersection(outline, taken.geometries[near]))
             if common.sum() < 0.4 * outline.area:

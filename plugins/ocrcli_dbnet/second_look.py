@@ -1,4 +1,4 @@
-"""Looks again at curved and doubtful lines only: along their curve, and the other way round."""
+"""Looks again at curved and doubtful lines only: along their curve, the other way round, and wider."""
 
 import math
 from collections.abc import Sequence
@@ -18,6 +18,8 @@ from ocrcli_dbnet.recogniser import Recogniser
 SURE = 0.98
 DOUBTFUL = 0.92  # upside-down text can read nearly this well
 PROBE_LENGTH = 6  # in heights
+WORTH_A_RETRY = (0.65, 0.95)  # a short line with such a score is read again, cropped closer and wider
+RETRY_LENGTH = 8  # in heights
 AS_GOOD = 0.9  # a traced curve has the better outline, so it need only read about as well
 
 
@@ -47,7 +49,17 @@ def reconsider(
         (other,) = read_lines(recogniser, image, [flipped(line.found)])
         return other if other.reading.evidence > total_evidence([line]) + FLIP_MARGIN else line
 
-    result = []
+    def wider(line: Line) -> Line:
+        band = line.found.band
+        if (
+            not WORTH_A_RETRY[0] < line.reading.score < WORTH_A_RETRY[1]
+            or band.length > RETRY_LENGTH * band.height
+        ):
+            return line
+        (reading,) = recogniser.read(image, [band.grown(0, -0.1 * band.height)], stretch=1.2)
+        return replace(line, reading=reading) if reading.evidence > line.reading.evidence else line
+
+    result: list[Line] = []
     for line in lines:
         options = (
             [either_way(each) for each in read_lines(recogniser, image, tracing)]
@@ -55,7 +67,7 @@ def reconsider(
         )
         best = max(options, key=total_evidence, default=[])
         better = total_evidence(best) > AS_GOOD * total_evidence([line])
-        result += best if better else [either_way(line)]
+        result += map(wider, best if better else [either_way(line)])
     return result
 
 

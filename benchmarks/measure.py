@@ -1,0 +1,54 @@
+"""Time, memory and processor use of a command with all its children."""
+
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from ocrcli.engines.devices import usable_cores
+
+OCR = str(Path(sys.executable).with_name("ocr"))
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    megabytes: float  # peak of the processes' resident memory added up
+    busy: float  # share of the machine's cores, in per cent
+    output: bytes
+
+
+def measure(command: Sequence[str | Path]) -> Measurement:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        psutil.cpu_percent()
+        start, peak = time.perf_counter(), 0
+        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        while process.returncode is None:
+            with suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                peak = max(
+                    peak, sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True)))
+                )
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.02 if time.perf_counter() - start < 3 else 0.2)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            sys.exit(f"{command[0]} failed:\n{errors.read().decode()}")
+        return Measurement(seconds, peak / 1e6, psutil.cpu_percent(), output.read())
+
+
+def hardware() -> str:
+    facts = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    name = re.search(r"model name\s*: (.*)", facts)
+    features = [flag for flag in ("avx2", "avx512f", "avx512_bf16", "amx_bf16") if f" {flag}" in facts]
+    return f"{name[1] if name else platform.processor()}, {usable_cores()} cores, {' '.join(features)}"
