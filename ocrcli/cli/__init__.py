@@ -45,8 +45,9 @@ def _options(
 
 
 def main() -> NoReturn:
-    # Our own threads fill the cores; a pool inside each matrix product would only spin beside them.
+    # Our own threads fill the cores; a pool inside each library would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     code = 0
     try:
         app(prog_name="ocr")

@@ -15,7 +15,7 @@ FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
 
 
 class OpenVinoEngine:
-    batch_size = 1  # stacking gains little on a CPU, and every new shape costs a compilation
+    batch_size = 4
 
     def __init__(self, threads: int, streams: int, exact: bool) -> None:
         """`streams` calls run side by side and share the threads."""
@@ -29,6 +29,8 @@ class OpenVinoEngine:
             # Each network would pin its own streams, and two networks would then fight over one core.
             "ENABLE_CPU_PINNING": False,
             "ENABLE_HYPER_THREADING": streams > 1,
+            # Kernels kept for shapes seen before. The default lets a long job grow by a gigabyte.
+            "CPU_RUNTIME_CACHE_CAPACITY": 1200,
             "CPU_DENORMALS_OPTIMIZATION": True,
         }
 

@@ -19,7 +19,7 @@ class TorchEngine:
     def __init__(self, device: str, threads: int, exact: bool) -> None:
         torch.set_num_threads(threads)
         self.device = torch.device(device)
-        self.batch_size = 1 if self.device.type == "cpu" else 32
+        self.batch_size = 4 if self.device.type == "cpu" else 64
         self._half = self.device.type == "cuda" and not exact
         if exact:  # by default CUDA convolves float32 with ten bits of mantissa
             torch.backends.cudnn.allow_tf32 = False

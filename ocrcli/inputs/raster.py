@@ -9,7 +9,7 @@ import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from ocrcli.arrays import Array
+from ocrcli.arrays import Array, Pixels
 from ocrcli.errors import InputError
 from ocrcli.inputs.colour import to_rgb
 from ocrcli.inputs.kinds import is_image, read_head
@@ -18,6 +18,8 @@ from ocrcli.inputs.page import PageImage
 
 # Pillow knows more formats, but one of them, EPS, runs a program.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")
+
+STRIP = 128  # rows
 
 pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # its limit is below a phone's photo; check_size applies ours
@@ -74,7 +76,15 @@ def _page(image: Image.Image, index: int, page_count: int) -> PageImage:
         size = round(image.width * max(dpi) / dpi[0]), round(image.height * max(dpi) / dpi[1])
         check_size(*size)
         image = image.resize(size, Image.Resampling.BICUBIC)
-    return PageImage(index, np.asarray(image), dpi and round(max(dpi), 1), page_count, is_jpeg)
+    return PageImage(index, _pixels(image), dpi and round(max(dpi), 1), page_count, is_jpeg)
+
+
+def _pixels(image: Image.Image) -> Pixels:
+    """In strips: converted at once, a large page would briefly need twice the memory."""
+    pixels = np.empty((image.height, image.width, 3), np.uint8)
+    for top in range(0, image.height, STRIP):
+        pixels[top : top + STRIP] = image.crop((0, top, image.width, min(top + STRIP, image.height)))
+    return pixels
 
 
 def _resolution(image: Image.Image) -> tuple[float, float] | None:

@@ -35,6 +35,9 @@ def unexplained_detail(
     if on_plain_ground:
         rough = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         marked &= cv2.blur(_cell_shares(rough, GRAIN), (3, 3)) < 1 - PLAIN
+    marked &= (
+        cv2.boxFilter(marked.view(np.uint8), -1, (3, 3), normalize=False, borderType=0) > 1
+    )  # or a speck
     near = cv2.dilate(marked.view(np.uint8), np.ones((3, 3), np.uint8))
     contours, _ = cv2.findContours(near, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     boxes = np.array([(x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, contours)]).reshape(-1, 4)

@@ -11,9 +11,10 @@ from ocrcli.geometry.tiles import spans
 from ocrcli.plugin import Weights
 from ocrcli_dbnet import paddle_config
 from ocrcli_dbnet.kernels import Detection, form_bands
+from ocrcli_dbnet.sizes import nearest_size, next_size
 
 MULTIPLE = 32  # of each side of the network's input
-TILE_AREA = 1_100_000  # bounds the network's memory
+TILE_AREA = 750_000  # bounds the network's memory
 TILE_OVERLAP = 96
 GUIDE_HEIGHT = 96
 
@@ -28,11 +29,14 @@ class Detector:
         """Lines of text, in the image's own pixels."""
         size = np.array(image.shape[1::-1])
         scaled = np.maximum(np.rint(size * scale), 1).astype(int)
-        # Text cut to its ink needs a margin; elsewhere a slight stretch is cheaper than padding.
-        margin = np.where(scaled.min() < 8 * MULTIPLE, MULTIPLE // 2, 0)
-        canvas = np.rint((scaled + 2 * margin) / MULTIPLE).astype(int) * MULTIPLE
-        margins = np.where(margin, (canvas - scaled) // 2, 0)
-        scaled = canvas - 2 * margins
+        if scaled.min() < 8 * MULTIPLE:  # text cut to its ink needs a margin
+            margins = (
+                np.array([next_size(side + MULTIPLE // 2, MULTIPLE) - side for side in scaled.tolist()]) // 2
+            )
+            scaled += scaled % 2
+        else:
+            margins = np.zeros(2, int)
+            scaled = np.array([nearest_size(side, MULTIPLE) for side in scaled.tolist()])
         probability = self._probability(padded(resized(image, *scaled), *margins))
         factor = size / scaled
         return [
@@ -41,8 +45,7 @@ class Detector:
 
     def find_along(self, image: Pixels, guide: Band) -> list[Detection]:
         """Straighten a strip and look there: the network is most exact on level text of middling size."""
-        steps = round(GUIDE_HEIGHT * guide.length / guide.height / MULTIPLE)
-        width = MULTIPLE * max(steps, 2)
+        width = nearest_size(GUIDE_HEIGHT * guide.length / guide.height, 2 * MULTIPLE)
         probability = self._probability(guide.straighten(image, width, GUIDE_HEIGHT))
         found = []
         for item in form_bands(probability, *self._thresholds):
@@ -56,7 +59,7 @@ class Detector:
     def _probability(self, image: Pixels) -> Array:
         """Tiles are joined in the map, before any line is formed, so no line ends at a seam."""
         height, width = image.shape[:2]
-        rows = spans(height, max(1024, TILE_AREA // width), TILE_OVERLAP, MULTIPLE)
+        rows = spans(height, max(864, TILE_AREA // width), TILE_OVERLAP, MULTIPLE)
         columns = spans(width, TILE_AREA // rows[0].stop, TILE_OVERLAP, MULTIPLE)
         joined = np.zeros((height, width), np.uint8)
         for y in rows:

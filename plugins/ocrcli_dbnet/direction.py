@@ -51,8 +51,9 @@ def read_in_direction(
     ordered = sorted(found, key=lambda item: -item.score * min(item.band.length / item.band.height, 8))
     probes = read_lines(recogniser, image, [aligned(item, direction) for item in ordered[:PROBES]])
     # Figures such as 1881 and 900 read well either way, so they prove nothing.
-    proofs = [line.reading.score >= UPRIGHT and any(map(str.isalpha, line.reading.text)) for line in probes]
-    if 2 * sum(proofs) <= len(probes):
+    if not any(
+        line.reading.score >= UPRIGHT and sum(map(str.isalpha, line.reading.text)) > 3 for line in probes
+    ):
         turned = read_lines(recogniser, image, [flipped(line.found) for line in probes])
         if total_evidence(turned) > total_evidence(probes) + FLIP_MARGIN:
             probes, direction = turned, direction + math.pi

@@ -7,7 +7,7 @@ from ocrcli.arrays import Pixels
 from ocrcli_dbnet.kernels import Detection
 from ocrcli_dbnet.recogniser import HEIGHT, STRETCH, Reading, Recogniser, with_margins
 
-PITCH = 14  # strip pixels that a character needs
+PITCH = 13  # strip pixels that a character needs
 MIN_STRETCH = 0.6
 MANY = 8  # fewer lines are cheap anyway, and in a photo they are seldom alike
 

@@ -12,7 +12,7 @@ from ocrcli_dbnet.direction import aligned, page_axis, read_in_direction, vertic
 from ocrcli_dbnet.lines import Line, read_lines
 from ocrcli_dbnet.recogniser import Recogniser
 from ocrcli_dbnet.scales import is_line, overlooked, survey
-from ocrcli_dbnet.second_look import best_readings, mend_breaks, reconsider, trace_curves
+from ocrcli_dbnet.second_look import best_readings, mend_breaks, reconsider, retried, trace_curves
 from ocrcli_dbnet.words import as_region
 
 # The confidence that a reading of so many characters needs. Clutter passes for a letter or two but not
@@ -40,7 +40,7 @@ class DbNet(Model):
         assert recogniser, "loaded for detection only"
         found, scale = survey(detector, image)
         lines, direction = read_in_direction(recogniser, image, found)
-        lines = reconsider(detector, recogniser, image, lines, direction)
+        lines = retried(recogniser, image, reconsider(detector, recogniser, image, lines, direction))
         more = overlooked(detector, image, scale, [line.found for line in lines if _is_text(line)])
         extra = read_lines(recogniser, image, [aligned(item, direction) for item in more])
         lines += reconsider(detector, recogniser, image, extra, direction)

@@ -1,7 +1,8 @@
 """Straightens bands and reads them with a CTC network."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,11 +14,13 @@ from ocrcli.errors import WeightsError
 from ocrcli.geometry.band import Band
 from ocrcli.plugin import Weights
 from ocrcli_dbnet import paddle_config
+from ocrcli_dbnet.sizes import nearest_size, next_size
 
 HEIGHT = 48
 STRIDE = 8  # strip pixels for each output frame
 WINDOW = 2048  # a longer strip is read in overlapping windows
 OVERLAP = 256
+BATCH_WIDTH = 320  # wider strips make smaller batches
 LINES_AT_ONCE = 256  # bounds the memory for strips
 PADDING = 128  # zero once normalised, as in training
 MIN_PADDING = 16
@@ -78,11 +81,10 @@ class Recogniser:
         """For each window, a row a frame: the best class, its probability, and that of a space."""
         by_width = defaultdict(list)
         for index, window in enumerate(windows):
-            by_width[_padded_width(window.shape[1])].append(index)
+            by_width[min(next_size(window.shape[1] + MIN_PADDING, 16), WINDOW)].append(index)
         frames: dict[int, Array] = {}
         for width, indices in by_width.items():
-            for first in range(0, len(indices), self._batch_size):
-                group = indices[first : first + self._batch_size]
+            for group in _batches(indices, self._batch_size * BATCH_WIDTH // max(width, BATCH_WIDTH)):
                 batch = np.full((len(group), HEIGHT, width, 3), PADDING, np.uint8)
                 for row, index in zip(batch, group, strict=True):
                     row[:, : windows[index].shape[1]] = windows[index]
@@ -115,14 +117,22 @@ class Recogniser:
         )
 
 
+def _batches(indices: list[int], most: int) -> Iterator[list[int]]:
+    """Their sizes are powers of four, which keeps the shapes few."""
+    while indices:
+        size = 4 ** int(math.log2(max(min(len(indices), most), 1)) // 2)
+        yield indices[:size]
+        indices = indices[size:]
+
+
 def with_margins(band: Band) -> Band:
     """What the network is shown of a line. It reads best with some ground around the ink."""
     return band.grown(MARGIN_ALONG * band.height, MARGIN_ACROSS * band.height)
 
 
 def strip_of(image: Pixels, band: Band, stretch: float) -> Pixels:
-    width = max(round(stretch * HEIGHT * band.length / band.height), 2 * STRIDE)
-    return band.straighten(image, width, HEIGHT)
+    width = nearest_size(stretch * HEIGHT * band.length / band.height + MIN_PADDING, 16) - MIN_PADDING
+    return band.straighten(image, max(width, 2 * STRIDE), HEIGHT)
 
 
 def join_windows(windows: Sequence[Array]) -> Array:
@@ -134,10 +144,3 @@ def join_windows(windows: Sequence[Array]) -> Array:
         cut = int(np.argmin(np.abs(np.arange(shared) - shared / 2) + shared * ~blank))
         parts[-1:] = [parts[-1][: cut - shared], following[cut:]]
     return np.concatenate(parts)
-
-
-def _padded_width(width: int) -> int:
-    """Few distinct widths, since each costs the engine a compilation, yet little padding."""
-    width = min(width + MIN_PADDING, WINDOW)
-    step = max(16, 1 << (width - 1).bit_length() >> 4)
-    return -(-width // step) * step

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -13,6 +14,7 @@ from ocrcli_dbnet.detector import Detector
 from ocrcli_dbnet.kernels import Detection
 
 OVERVIEW_AREA = 550_000
+LEAST_AREA = 200_000  # a smaller picture is enlarged
 MAX_ENLARGEMENT = 1.5
 # Heights of a line as the network sees it, in pixels.
 SMALL = 9  # below this, lines merge and go missing
@@ -28,7 +30,8 @@ LEFTOVER_AREA = 0.15  # the share of the page that may be looked at again in ful
 
 def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
     """The page's text, and the closest scale at which the whole page was looked at."""
-    scale = min(MAX_ENLARGEMENT, math.sqrt(OVERVIEW_AREA / (image.shape[0] * image.shape[1])))
+    area = image.shape[0] * image.shape[1]
+    scale = min(MAX_ENLARGEMENT, math.sqrt(min(max(area, LEAST_AREA), OVERVIEW_AREA) / area))
     found = latest = detector.find(image, scale)
     if not found or any(item.band.height * scale > HUGE for item in found):
         distant = detector.find(image, scale / 3)
@@ -55,6 +58,9 @@ def overlooked(
     windows = _affordable(windows, LEFTOVER_AREA * image.shape[0] * image.shape[1])
     # Anything larger has been judged already, with more of its surroundings.
     small = [item for item in _find_in(detector, image, windows, 1) if item.band.height * scale < EASY]
+    # A small line that is known already is worth reading again only if it turns out longer.
+    higher = [replace(item, band=item.band.grown(0, item.band.height / 4)) for item in known]
+    small = _merged(higher, small, share=0.9)[len(higher) :]
     return _merged(whole, small)[len(whole) :]
 
 
@@ -92,8 +98,8 @@ def _find_in(detector: Detector, image: Pixels, windows: Sequence[Window], scale
     ]
 
 
-def _merged(*groups: Sequence[Detection]) -> list[Detection]:
-    """Each group gives way where an earlier one has text."""
+def _merged(*groups: Sequence[Detection], share: float = 0.4) -> list[Detection]:
+    """Each group gives way where earlier ones cover that share of a line."""
     merged = list(groups[0])
     for group in groups[1:]:
         taken = shapely.STRtree([shape(item.band.outline()) for item in merged])
@@ -106,6 +112,6 @@ def _merged(*groups: Sequence[Detection]) -> list[Detection]:
             ):  # a line within something much higher is no part of it
                 near = near[heights[near] < 2.5 * item.band.height]
             common = shapely.area(shapely.intersection(outline, taken.geometries[near]))
-            if common.sum() < 0.4 * outline.area:
+            if common.sum() < share * outline.area:
                 merged.append(item)
     return merged

@@ -16,10 +16,11 @@ from ocrcli_dbnet.lines import Line, read_lines, total_evidence
 from ocrcli_dbnet.recogniser import Recogniser
 
 SURE = 0.98
-DOUBTFUL = 0.92  # upside-down text can read nearly this well
-PROBE_LENGTH = 6  # in heights
-WORTH_A_RETRY = (0.65, 0.95)  # a short line with such a score is read again, cropped closer and wider
+DOUBTFUL = 0.88  # upside-down text can read nearly this well
+PROBE_LENGTH = 4  # in heights
+WORTH_A_RETRY = (0.65, 0.95)  # scores
 RETRY_LENGTH = 8  # in heights
+MOST_IN_A_PHOTO = 24  # lines
 AS_GOOD = 0.9  # a traced curve has the better outline, so it need only read about as well
 
 
@@ -39,7 +40,7 @@ def reconsider(
     def either_way(line: Line) -> Line:
         band, score = line.found.band, line.reading.score
         across = abs(math.sin(band.angle - direction)) > 0.7
-        if score >= (SURE if across else DOUBTFUL) or band.length < SQUAT * band.height:
+        if score >= (SURE if across else DOUBTFUL) or band.length < (SQUAT if across else 2.5) * band.height:
             return line
         share = PROBE_LENGTH * band.height / band.length
         if share < 0.6:  # most doubtful lines are only badly printed, and a part shows that
@@ -49,16 +50,6 @@ def reconsider(
         (other,) = read_lines(recogniser, image, [flipped(line.found)])
         return other if other.reading.evidence > total_evidence([line]) + FLIP_MARGIN else line
 
-    def wider(line: Line) -> Line:
-        band = line.found.band
-        if (
-            not WORTH_A_RETRY[0] < line.reading.score < WORTH_A_RETRY[1]
-            or band.length > RETRY_LENGTH * band.height
-        ):
-            return line
-        (reading,) = recogniser.read(image, [band.grown(0, -0.1 * band.height)], stretch=1.2)
-        return replace(line, reading=reading) if reading.evidence > line.reading.evidence else line
-
     result: list[Line] = []
     for line in lines:
         options = (
@@ -67,7 +58,21 @@ def reconsider(
         )
         best = max(options, key=total_evidence, default=[])
         better = total_evidence(best) > AS_GOOD * total_evidence([line])
-        result += map(wider, best if better else [either_way(line)])
+        result += best if better else [either_way(line)]
+    return result
+
+
+def retried(recogniser: Recogniser, image: Pixels, lines: Sequence[Line]) -> list[Line]:
+    """A photo's blurred words often read better when cropped closer and wider. A page of print gains nothing."""
+    result = list(lines)
+    for index, line in enumerate(lines if len(lines) <= MOST_IN_A_PHOTO else ()):
+        band = line.found.band
+        if (
+            WORTH_A_RETRY[0] < line.reading.score < WORTH_A_RETRY[1]
+            and band.length < RETRY_LENGTH * band.height
+        ):
+            (reading,) = recogniser.read(image, [band.grown(0, -0.1 * band.height)], stretch=1.2)
+            result[index] = max(line, replace(line, reading=reading), key=lambda each: each.reading.evidence)
     return result
 
 
