@@ -65,9 +65,8 @@ def main() -> None:
         subprocess.run([PROGRAMS / "pip", "install", "--quiet", *PACKAGES], check=True)
     peers = arguments.peer or [peer for peer in PEERS if peer != "tesseract" or shutil.which(peer)]
     print(hardware())
-    print(
-        "| Set | Tool | read | spot | detect | s an image | Time over ours | Peak MB |\n" + "|---" * 8 + "|"
-    )
+    print("| Set | Tool | read | spot | detect | s an image | Time over ours | Peak MB |")
+    print("|---" * 8 + "|")
     for labelled in arguments.sets:
         compare(labelled, peers)
     compare_starts()

@@ -39,8 +39,8 @@ def tesseract(images: list[Path]) -> Iterator[Found]:
     def words(image: Path) -> Found:
         table = subprocess.check_output(["tesseract", image, "stdout", "tsv"], encoding="utf-8")
         rows = [line.split("\t") for line in table.split("\n") if line.startswith("5\t")]
-        boxes = [(*map(int, row[6:10]), row[11]) for row in rows if row[11].strip()]
-        return [(rectangle(x, y, x + w, y + h), text) for x, y, w, h, text in boxes]
+        boxes = [(map(int, row[6:10]), row[11]) for row in rows if row[11].strip()]
+        return [(rectangle(x, y, x + w, y + h), text) for (x, y, w, h), text in boxes]
 
     os.environ["OMP_THREAD_LIMIT"] = "1"
     with ThreadPoolExecutor(os.cpu_count()) as threads:

@@ -19,7 +19,7 @@ from support import box, centres
 
 
 class Bars(Model):
-    """Reads a bar as upright if its black end is on the left, and misses those it sees under 3 pixels high."""
+    """Reads a bar as upright if its black end is on the left, and misses any under 3 pixels high."""
 
     view = 400
 

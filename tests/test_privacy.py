@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from support import SIGN, environment, ocr
+from support import SIGN, environment
 
 # Stops any attempt before it leaves the process, and leaves a mark even if a library hides the error.
 WATCH = """
@@ -18,7 +18,10 @@ UNSET = dict.fromkeys(
 
 
 def test_reading_opens_no_connection_and_stores_no_identifier(weights_dir, tmp_path):
-    run = ocr("spot", SIGN, "--weights-dir", weights_dir, before=WATCH, env=UNSET | {"HOME": tmp_path})
+    # Through the API, where OpenVINO is imported whole.
+    code = f"{WATCH}\nimport ocrcli; ocrcli.load(weights_dir={str(weights_dir)!r}).spot({str(SIGN)!r})"
+    env = environment(UNSET | {"HOME": tmp_path})
+    run = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, check=True)
     assert "NETWORK" not in run.stderr
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 

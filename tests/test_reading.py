@@ -77,6 +77,16 @@ def test_a_headline_and_small_print_on_one_screen(reader):
     assert texts(read(reader, image)) == ["Welcome", "Terms apply until 30 June"]
 
 
+def test_captions_beside_pictures_on_a_large_page(reader):
+    image = Image.new("RGB", (2480, 3508), "white")
+    captions = [f"Figure {number} shows the harbour wall" for number in range(1, 5)]
+    for number, caption in enumerate(captions):
+        left, top = 900 - 200 * number, 40 + 860 * number
+        image.paste(Image.open(INPUTS / "no_text_texture.jpg").resize((1240, 700)), (left, top))
+        image.paste(written([caption], size=16, at=(2, 2)), (left, top + 712))
+    assert texts(read(reader, image)) == captions
+
+
 def test_no_line_is_cut_or_doubled_on_a_tiled_page(reader):
     lines = [f"Row {number} of the long ledger lists {number * 37} crates" for number in range(1, 41)]
     image = Image.new("RGB", (3000, 3000), "white")

@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from ocrcli.api import Reader
@@ -45,6 +46,12 @@ class Worker:
         self._decoders: queue.LifoQueue[IsolatedDecoder] = queue.LifoQueue()
         for _ in range(self.capacity):
             self._decoders.put(IsolatedDecoder())
+        self._model_threads.submit(self._warm_up)
+
+    def _warm_up(self) -> None:
+        """While the first file is decoded. Whatever fails here fails again, and is reported, on its page."""
+        import_module("ocrcli.pipeline.page")
+        self._reader.device.start(1)
 
     def process(self, item: Input) -> Outcome:
         """A fault of this file is in the outcome. A fault that would hit every file is raised."""

@@ -48,6 +48,8 @@ def main() -> NoReturn:
     # Our own threads fill the cores; a pool inside each library would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    # OpenVINO does without its converter, whose import is slow and is where it reports usage.
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     code = 0
     try:
         app(prog_name="ocr")

@@ -148,6 +148,6 @@ def _unit(vectors: Points) -> Points:
 
 def _at(line: Points, u: Array) -> Points:
     position = u * (len(line) - 1)
-    index = np.clip(np.floor(position), 0, len(line) - 2).astype(int)
+    index = np.minimum(np.maximum(position, 0), len(line) - 2).astype(int)
     points: Points = line[index] + (position - index)[:, None] * (line[index + 1] - line[index])
     return points

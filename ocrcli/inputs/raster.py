@@ -83,7 +83,9 @@ def _pixels(image: Image.Image) -> Pixels:
     """In strips: converted at once, a large page would briefly need twice the memory."""
     pixels = np.empty((image.height, image.width, 3), np.uint8)
     for top in range(0, image.height, STRIP):
-        pixels[top : top + STRIP] = image.crop((0, top, image.width, min(top + STRIP, image.height)))
+        pixels[top : top + STRIP] = np.asarray(
+            image.crop((0, top, image.width, min(top + STRIP, image.height)))
+        )
     return pixels
 
 

@@ -21,7 +21,9 @@ ONWARDS = 3
 
 def follow(pixels: Points, rectangle: Band) -> Band | None:
     """The thinner of two fits: a wave along the rectangle, and an arc, which may close into a ring."""
-    pixels = pixels[:: 1 + len(pixels) // 4000]
+    if rectangle.length < 1.2 * rectangle.height and len(pixels) > rectangle.length * rectangle.height / 2:
+        return None  # a blob
+    pixels = pixels[:: 1 + len(pixels) // 1000]
     bands = [band for band in (_wave(pixels, rectangle), _arc(pixels)) if band]
     best = min(bands, key=lambda band: band.height, default=None)
     if best is None or best.length < 3 * best.height:  # too stout to show a bend

@@ -35,14 +35,18 @@ def unexplained_detail(
     if on_plain_ground:
         rough = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         marked &= cv2.blur(_cell_shares(rough, GRAIN), (3, 3)) < 1 - PLAIN
-    marked &= (
-        cv2.boxFilter(marked.view(np.uint8), -1, (3, 3), normalize=False, borderType=0) > 1
-    )  # or a speck
     near = cv2.dilate(marked.view(np.uint8), np.ones((3, 3), np.uint8))
     contours, _ = cv2.findContours(near, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     boxes = np.array([(x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, contours)]).reshape(-1, 4)
     windows: list[Window] = np.rint(merged_boxes(boxes) * np.tile(CELL / to_grey, 2)).astype(int).tolist()
     return windows
+
+
+def is_mostly_plain(image: Pixels) -> bool:
+    """True of paper and screens, where a stray mark is likely to be writing, and of few photos."""
+    step = 1 + math.isqrt(image.size // 30_000)
+    sample = image[::step, ::step, 1].astype(np.int16)
+    return bool(np.mean(np.abs(np.diff(sample, append=0)) <= 1) > PLAIN)
 
 
 def _cells_with_edges(grey: Array, neighbours: tuple[int, int], ignored: Sequence[Array]) -> Array:

@@ -10,11 +10,12 @@ from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import dominant_angle
 from ocrcli.layout.scripts import is_cjk
 from ocrcli_dbnet.kernels import Detection
-from ocrcli_dbnet.lines import Line, read_lines, stretch_for, total_evidence
+from ocrcli_dbnet.lines import Line, read_lines, total_evidence
 from ocrcli_dbnet.recogniser import HEIGHT, Recogniser, with_margins
 
 SQUAT = 1.5  # a band this short for its height shows no axis
 PROBES = 4
+FEW = 24  # lines, as in a photo: few enough to be read at their full width
 UPRIGHT = 0.97  # upside-down text does not read this well
 FLIP_MARGIN = 0.5  # of evidence: upside down is the rarer case, so it must be clearly better
 
@@ -48,8 +49,9 @@ def read_in_direction(
 ) -> tuple[list[Line], float]:
     """Read all lines the way the page runs, and say which way that is. An upright page pays nothing."""
     direction = page_axis(found)
+    stretch = 1 if len(found) <= FEW else None
     ordered = sorted(found, key=lambda item: -item.score * min(item.band.length / item.band.height, 8))
-    probes = read_lines(recogniser, image, [aligned(item, direction) for item in ordered[:PROBES]])
+    probes = read_lines(recogniser, image, [aligned(item, direction) for item in ordered[:PROBES]], stretch)
     # Figures such as 1881 and 900 read well either way, so they prove nothing.
     if not any(
         line.reading.score >= UPRIGHT and sum(map(str.isalpha, line.reading.text)) > 3 for line in probes
@@ -58,7 +60,7 @@ def read_in_direction(
         if total_evidence(turned) > total_evidence(probes) + FLIP_MARGIN:
             probes, direction = turned, direction + math.pi
     rest = [aligned(item, direction) for item in ordered[PROBES:]]
-    return probes + read_lines(recogniser, image, rest, stretch_for(probes, len(rest))), direction
+    return probes + read_lines(recogniser, image, rest, stretch), direction
 
 
 def vertical_lines(recogniser: Recogniser, image: Pixels, lines: Sequence[Line]) -> set[Line]:

@@ -52,7 +52,7 @@ def form_bands(probability: Array, pixel_threshold: float, region_threshold: flo
             continue
         guides: tuple[Band, ...] = ()
         if band.height > 5 and cv2.countNonZero(inside) < FILL * (band.length + 1) * (band.height + 1):
-            pixels = np.argwhere(inside)[:, ::-1] + (x + 0.5, y + 0.5)
+            pixels = np.reshape(cv2.findNonZero(inside), (-1, 2)) + np.array([x + 0.5, y + 0.5])
             guides = tuple(curves.edge_guides(pixels, band))
             curve = curves.follow(pixels, band)
             if curve and MIN_THICKNESS <= curve.height < CURVE_GAIN * band.height:

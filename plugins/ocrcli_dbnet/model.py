@@ -1,5 +1,7 @@
 """The stages in order."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from ocrcli.arrays import Pixels
@@ -25,8 +27,10 @@ class DbNet(Model):
     reads_any_direction = True
 
     def __init__(self, weights: Weights, task: Task, engine: Engine) -> None:
-        self._detector = Detector(weights, engine)
-        self._recogniser = Recogniser(weights, engine) if task is Task.SPOT else None
+        with ThreadPoolExecutor(1) as thread:  # compiling is most of a small job's time
+            recogniser = thread.submit(Recogniser, weights, engine) if task is Task.SPOT else None
+            self._detector = Detector(weights, engine)
+        self._recogniser = recogniser.result() if recogniser else None
 
     def detect(self, image: Pixels) -> list[Region]:
         found, scale = survey(self._detector, image)

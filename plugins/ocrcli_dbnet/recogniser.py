@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels
@@ -23,8 +24,12 @@ OVERLAP = 256
 BATCH_WIDTH = 320  # wider strips make smaller batches
 LINES_AT_ONCE = 256  # bounds the memory for strips
 PADDING = 128  # zero once normalised, as in training
-MIN_PADDING = 16
-STRETCH = 0.9  # of a strip's width: a little narrower reads as well, and time goes by width
+MIN_PADDING = 8
+STROKE_WIDTH = 9  # strip pixels for each stroke,
+ENDS = 24  # and for both ends together
+# The least share of its width that a line of each height keeps. Small print blurs, which hides its strokes.
+SOURCE_HEIGHTS = (16, 32)
+LEAST_STRETCHES = (0.88, 0.55)
 MARGIN_ALONG = 0.1  # in heights
 MARGIN_ACROSS = 0.12
 SPACE = 0.1  # the probability, summed over the frames between two characters, that puts a space there
@@ -61,7 +66,7 @@ class Recogniser:
         self._network = engine.load(weights.file("recogniser.onnx"), pixels=pixels, best_class=True)
         self._batch_size = engine.batch_size
 
-    def read(self, image: Pixels, bands: Sequence[Band], stretch: float = STRETCH) -> list[Reading]:
+    def read(self, image: Pixels, bands: Sequence[Band], stretch: float | None = None) -> list[Reading]:
         readings = []
         for first in range(0, len(bands), LINES_AT_ONCE):
             group = bands[first : first + LINES_AT_ONCE]
@@ -130,9 +135,25 @@ def with_margins(band: Band) -> Band:
     return band.grown(MARGIN_ALONG * band.height, MARGIN_ACROSS * band.height)
 
 
-def strip_of(image: Pixels, band: Band, stretch: float) -> Pixels:
-    width = nearest_size(stretch * HEIGHT * band.length / band.height + MIN_PADDING, 16) - MIN_PADDING
-    return band.straighten(image, max(width, 2 * STRIDE), HEIGHT)
+def strip_of(image: Pixels, band: Band, stretch: float | None) -> Pixels:
+    """Time goes by width, so without a given `stretch` a strip is only as wide as its strokes need."""
+    natural = max(round(HEIGHT * band.length / band.height), 2 * STRIDE)
+    strip = band.straighten(image, natural, HEIGHT)
+    if stretch is None:
+        needed = (STROKE_WIDTH * _strokes(strip) + ENDS) / natural
+        stretch = min(max(needed, float(np.interp(band.height, SOURCE_HEIGHTS, LEAST_STRETCHES))), 1)
+    width = nearest_size(stretch * natural + MIN_PADDING, 16) - MIN_PADDING
+    return cv2.resize(strip, (max(width, 2 * STRIDE), HEIGHT))
+
+
+def _strokes(strip: Pixels) -> float:
+    """How many strokes a line along the strip's middle crosses."""
+    rows = cv2.cvtColor(strip[HEIGHT * 3 // 8 : HEIGHT * 5 // 8 + 1 : 4], cv2.COLOR_RGB2GRAY).astype(
+        np.float32
+    )
+    slopes = (rows[:, 2:] - rows[:, :-2]).ravel()
+    rising = slopes[np.abs(slopes) > np.ptp(rows) / 16] > 0
+    return np.count_nonzero(np.diff(rising)) / 2 / len(rows)
 
 
 def join_windows(windows: Sequence[Array]) -> Array:

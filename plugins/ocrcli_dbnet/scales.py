@@ -9,7 +9,8 @@ import shapely
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import shape
-from ocrcli_dbnet.detail import Window, unexplained_detail
+from ocrcli.geometry.tiles import merged_boxes
+from ocrcli_dbnet.detail import CELL, Window, is_mostly_plain, unexplained_detail
 from ocrcli_dbnet.detector import Detector
 from ocrcli_dbnet.kernels import Detection
 
@@ -18,14 +19,13 @@ LEAST_AREA = 200_000  # a smaller picture is enlarged
 MAX_ENLARGEMENT = 1.5
 # Heights of a line as the network sees it, in pixels.
 SMALL = 9  # below this, lines merge and go missing
-WHOLE = 12  # below this, they may lose their ends
-EASY = 16
+EASY = 16  # below this, they may lose their ends
 HUGE = 160  # above this, words fall into letters
 MANY = 8  # small lines that make the whole page worth a closer look
 BLIND_SCALE = 0.3  # below this, a page of ordinary print may leave no trace
 SEARCH_SCALE = 0.4
-NEAR_SCALE = 0.7  # from this scale on, nothing legible is overlooked for its size
-LEFTOVER_AREA = 0.15  # the share of the page that may be looked at again in full size
+NEAR_SCALE = 0.6  # from this scale on, nothing legible is overlooked for its size
+SPECK = 3 * CELL + 2  # the window around a single marked cell
 
 
 def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
@@ -51,36 +51,32 @@ def overlooked(
     detector: Detector, image: Pixels, scale: float, known: Sequence[Detection]
 ) -> list[Detection]:
     """Footnotes and captions that a survey at `scale` missed or broke up. Small `known` ones may recur."""
-    if scale >= NEAR_SCALE:
+    if scale == MAX_ENLARGEMENT or not is_mostly_plain(image):
         return []
-    whole = [item for item in known if item.band.height * scale >= WHOLE]
-    windows = unexplained_detail(image, 1, whole, on_plain_ground=True)
-    windows = _affordable(windows, LEFTOVER_AREA * image.shape[0] * image.shape[1])
-    # Anything larger has been judged already, with more of its surroundings.
-    small = [item for item in _find_in(detector, image, windows, 1) if item.band.height * scale < EASY]
-    # A small line that is known already is worth reading again only if it turns out longer.
+    whole = [item for item in known if item.band.height * scale >= SMALL]
+    leftovers = unexplained_detail(image, 1, whole, on_plain_ground=True)
+    # Marks at the end of a small line may be part of it, so that line is looked at again with them.
+    marks = shapely.STRtree([shapely.box(*window) for window in leftovers])
+    shrunk = [item for item in whole if scale < NEAR_SCALE and item.band.height * scale < EASY]
+    cut = [item for item in shrunk if marks.query(shapely.points(item.band.centre[[0, -1]])).size]
+    around = [shape(item.band.outline()).buffer(item.band.height).bounds for item in cut]
+    windows = merged_boxes(np.reshape([*leftovers, *around], (-1, 4)).clip(0).astype(int))
+    # From near, only a whole line can have gone missing. From afar anything can, but a speck is no word.
+    short, long = np.sort(windows[:, 2:] - windows[:, :2]).T
+    windows = windows[long > (3 * short if scale >= NEAR_SCALE else SPECK)]
+    # Anything large and stout has been judged already, with more of its surroundings.
+    seen = _find_in(detector, image, windows.tolist(), 1)
+    small = [item for item in seen if item.band.height * scale < EASY or is_line(item)]
+    # A line that is known already is worth reading again only if it turns out longer.
     higher = [replace(item, band=item.band.grown(0, item.band.height / 4)) for item in known]
-    small = _merged(higher, small, share=0.9)[len(higher) :]
-    return _merged(whole, small)[len(whole) :]
+    small = _merged(higher, small, share=0.96)[len(higher) :]
+    settled = [item for item in whole if item not in cut]
+    return _merged(settled, small)[len(settled) :]
 
 
 def is_line(item: Detection) -> bool:
     """From afar, a picture or a paragraph can pass for a stout word, but hardly for a long line."""
     return item.band.length > 4 * item.band.height and item.score > 0.7
-
-
-def _affordable(windows: Sequence[Window], budget: float) -> list[Window]:
-    """Those that look most like a line of writing come first."""
-    chosen = []
-    for window in sorted(
-        windows, key=lambda w: min(w[2] - w[0], w[3] - w[1]) / max(w[2] - w[0], w[3] - w[1])
-    ):
-        left, top, right, bottom = window
-        # The network sees a small window with a margin.
-        if (cost := (right - left + 32) * (bottom - top + 32)) <= budget:
-            chosen.append(window)
-            budget -= cost
-    return chosen
 
 
 def _closer_scale(found: Sequence[Detection], scale: float) -> float | None:

@@ -10,7 +10,7 @@ import shapely
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import shape, uncovered
 from ocrcli_dbnet.detector import Detector
-from ocrcli_dbnet.direction import FLIP_MARGIN, SQUAT, flipped
+from ocrcli_dbnet.direction import FEW, FLIP_MARGIN, SQUAT, flipped
 from ocrcli_dbnet.kernels import Detection
 from ocrcli_dbnet.lines import Line, read_lines, total_evidence
 from ocrcli_dbnet.recogniser import Recogniser
@@ -20,7 +20,6 @@ DOUBTFUL = 0.88  # upside-down text can read nearly this well
 PROBE_LENGTH = 4  # in heights
 WORTH_A_RETRY = (0.65, 0.95)  # scores
 RETRY_LENGTH = 8  # in heights
-MOST_IN_A_PHOTO = 24  # lines
 AS_GOOD = 0.9  # a traced curve has the better outline, so it need only read about as well
 
 
@@ -41,6 +40,8 @@ def reconsider(
         band, score = line.found.band, line.reading.score
         across = abs(math.sin(band.angle - direction)) > 0.7
         if score >= (SURE if across else DOUBTFUL) or band.length < (SQUAT if across else 2.5) * band.height:
+            return line
+        if not across and not any(map(str.isalnum, line.reading.text)):  # a rule or a row of dots
             return line
         share = PROBE_LENGTH * band.height / band.length
         if share < 0.6:  # most doubtful lines are only badly printed, and a part shows that
@@ -63,9 +64,9 @@ def reconsider(
 
 
 def retried(recogniser: Recogniser, image: Pixels, lines: Sequence[Line]) -> list[Line]:
-    """A photo's blurred words often read better when cropped closer and wider. A page of print gains nothing."""
+    """A photo's blurred words often read better when cropped closer and wider. Print gains nothing."""
     result = list(lines)
-    for index, line in enumerate(lines if len(lines) <= MOST_IN_A_PHOTO else ()):
+    for index, line in enumerate(lines if len(lines) <= FEW else ()):
         band = line.found.band
         if (
             WORTH_A_RETRY[0] < line.reading.score < WORTH_A_RETRY[1]
