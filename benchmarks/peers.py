@@ -49,9 +49,8 @@ def compare_starts() -> None:
     }
     for name, command in commands.items():
         runs = [measure(command) for _ in range(7)]
-        print(
-            f"{name}: {median(run.seconds for run in runs):.2f} s, {max(run.megabytes for run in runs):.0f} MB"
-        )
+        seconds, megabytes = median(run.seconds for run in runs), max(run.megabytes for run in runs)
+        print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB")
 
 
 def main() -> None:

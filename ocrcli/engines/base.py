@@ -45,6 +45,8 @@ class Network(Protocol):
 class Engine(Protocol):
     #: How many small inputs of one shape are worth stacking into a call.
     batch_size: int
+    #: How many calls of one network run side by side.
+    streams: int
 
     def load(
         self,

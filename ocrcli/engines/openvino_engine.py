@@ -20,7 +20,7 @@ class OpenVinoEngine:
     def __init__(self, threads: int, streams: int, exact: bool) -> None:
         """`streams` calls run side by side and share the threads."""
         self._core = ov.Core()
-        self._streams = streams
+        self.streams = streams
         bfloat16 = not exact and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         self._config = {
             "INFERENCE_PRECISION_HINT": "bf16" if bfloat16 else "f32",
@@ -30,7 +30,7 @@ class OpenVinoEngine:
             "ENABLE_CPU_PINNING": False,
             "ENABLE_HYPER_THREADING": streams > 1,
             # Kernels kept for shapes seen before. The default lets a long job grow by a gigabyte.
-            "CPU_RUNTIME_CACHE_CAPACITY": 1200,
+            "CPU_RUNTIME_CACHE_CAPACITY": 1000,
             "CPU_DENORMALS_OPTIMIZATION": True,
         }
 
@@ -49,7 +49,7 @@ class OpenVinoEngine:
             compiled = self._core.compile_model(model, "CPU", self._config | (FLOAT32 if exact else {}))
         except RuntimeError as error:
             raise unusable(path, error) from error
-        return _CompiledNetwork(compiled, self._streams, best_class)
+        return _CompiledNetwork(compiled, self.streams, best_class)
 
     def load_modules(
         self, key: str, build: Build, stages: Mapping[str, Stage], wanted: Collection[str]

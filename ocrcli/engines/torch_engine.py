@@ -16,6 +16,8 @@ from ocrcli.errors import InputError
 
 
 class TorchEngine:
+    streams = 1  # a GPU takes its work in turn, whichever thread sends it
+
     def __init__(self, device: str, threads: int, exact: bool) -> None:
         torch.set_num_threads(threads)
         self.device = torch.device(device)

@@ -15,7 +15,7 @@ from ocrcli_dbnet.recogniser import HEIGHT, Recogniser, with_margins
 
 SQUAT = 1.5  # a band this short for its height shows no axis
 PROBES = 4
-FEW = 24  # lines, as in a photo: few enough to be read at their full width
+FEW = 16  # lines, as in a photo: few enough to be read at their full width
 UPRIGHT = 0.97  # upside-down text does not read this well
 FLIP_MARGIN = 0.5  # of evidence: upside down is the rarer case, so it must be clearly better
 

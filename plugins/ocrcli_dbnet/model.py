@@ -46,8 +46,8 @@ class DbNet(Model):
         lines, direction = read_in_direction(recogniser, image, found)
         lines = retried(recogniser, image, reconsider(detector, recogniser, image, lines, direction))
         more = overlooked(detector, image, scale, [line.found for line in lines if _is_text(line)])
-        extra = read_lines(recogniser, image, [aligned(item, direction) for item in more])
-        lines += reconsider(detector, recogniser, image, extra, direction)
+        extra = read_lines(recogniser, image, [aligned(item, direction) for item in more if item.score > 0.6])
+        lines += extra
         lines = list(filter(_is_text, mend_breaks(recogniser, image, best_readings(lines))))
         vertical = vertical_lines(recogniser, image, lines)
         return [as_region(line, line in vertical) for line in lines]

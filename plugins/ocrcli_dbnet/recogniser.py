@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -22,14 +23,15 @@ STRIDE = 8  # strip pixels for each output frame
 WINDOW = 2048  # a longer strip is read in overlapping windows
 OVERLAP = 256
 BATCH_WIDTH = 320  # wider strips make smaller batches
+SPREAD_FROM = 8  # batches
 LINES_AT_ONCE = 256  # bounds the memory for strips
 PADDING = 128  # zero once normalised, as in training
 MIN_PADDING = 8
 STROKE_WIDTH = 9  # strip pixels for each stroke,
 ENDS = 24  # and for both ends together
 # The least share of its width that a line of each height keeps. Small print blurs, which hides its strokes.
-SOURCE_HEIGHTS = (16, 32)
-LEAST_STRETCHES = (0.88, 0.55)
+SOURCE_HEIGHTS = (15, 28)
+LEAST_STRETCHES = (0.85, 0.55)
 MARGIN_ALONG = 0.1  # in heights
 MARGIN_ACROSS = 0.12
 SPACE = 0.1  # the probability, summed over the frames between two characters, that puts a space there
@@ -65,6 +67,7 @@ class Recogniser:
         pixels = Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
         self._network = engine.load(weights.file("recogniser.onnx"), pixels=pixels, best_class=True)
         self._batch_size = engine.batch_size
+        self._threads = ThreadPoolExecutor(engine.streams)
 
     def read(self, image: Pixels, bands: Sequence[Band], stretch: float | None = None) -> list[Reading]:
         readings = []
@@ -87,21 +90,30 @@ class Recogniser:
         by_width = defaultdict(list)
         for index, window in enumerate(windows):
             by_width[min(next_size(window.shape[1] + MIN_PADDING, 16), WINDOW)].append(index)
+        jobs = [
+            (width, group)
+            for width, indices in by_width.items()
+            for group in _batches(indices, self._batch_size * BATCH_WIDTH // max(width, BATCH_WIDTH))
+        ]
+        # A crowded page takes any stream that is idle, so it does not hold up the end of a job.
+        spread = self._threads.map if len(jobs) > SPREAD_FROM else map
+        results = spread(lambda job: self._run(job[0], [windows[index] for index in job[1]]), jobs)
         frames: dict[int, Array] = {}
-        for width, indices in by_width.items():
-            for group in _batches(indices, self._batch_size * BATCH_WIDTH // max(width, BATCH_WIDTH)):
-                batch = np.full((len(group), HEIGHT, width, 3), PADDING, np.uint8)
-                for row, index in zip(batch, group, strict=True):
-                    row[:, : windows[index].shape[1]] = windows[index]
-                *columns, (class_count,) = self._network(batch)
-                if class_count != len(self._alphabet):
-                    raise WeightsError(
-                        f"The recogniser has {class_count} classes, but its inference.yml describes "
-                        f"{len(self._alphabet)}.",
-                        "Use the two files of one model.",
-                    )
-                frames.update(zip(group, np.stack(columns, axis=-1), strict=True))
+        for (_, group), result in zip(jobs, results, strict=True):
+            frames.update(zip(group, result, strict=True))
         return [frames[index] for index in range(len(windows))]
+
+    def _run(self, width: int, windows: Sequence[Pixels]) -> Array:
+        batch = np.full((len(windows), HEIGHT, width, 3), PADDING, np.uint8)
+        for row, window in zip(batch, windows, strict=True):
+            row[:, : window.shape[1]] = window
+        *columns, (classes,) = self._network(batch)
+        if classes != len(self._alphabet):
+            raise WeightsError(
+                f"The recogniser has {classes} classes, but its inference.yml has {len(self._alphabet)}.",
+                "Use the two files of one model.",
+            )
+        return np.stack(columns, axis=-1)
 
     def _decode(self, frames: Array, width: int) -> Reading:
         classes, scores, spaces = frames[:, 0].astype(int), frames[:, 1], frames[:, 2]

@@ -36,7 +36,9 @@ def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
     if not found or any(item.band.height * scale > HUGE for item in found):
         distant = detector.find(image, scale / 3)
         found = _merged([item for item in distant if item.band.height * scale > HUGE / 2], found)
-    while closer := _closer_scale(latest, scale):
+    # On a plain page whose print shows in the overview, `overlooked` finds the rest more cheaply.
+    blind = scale < BLIND_SCALE and not (len(found) >= 2 * MANY and is_mostly_plain(image))
+    while closer := _closer_scale(latest, scale, SEARCH_SCALE if blind else 0):
         easy = [item for item in found if item.band.height * scale >= EASY]
         windows = unexplained_detail(image, closer, [item for item in easy if is_line(item)])
         latest = [
@@ -54,7 +56,10 @@ def overlooked(
     if scale == MAX_ENLARGEMENT or not is_mostly_plain(image):
         return []
     whole = [item for item in known if item.band.height * scale >= SMALL]
-    leftovers = unexplained_detail(image, 1, whole, on_plain_ground=True)
+    # A page with much print tells how small its smallest is likely to be; a fine scan needs no full size.
+    heights = [item.band.height for item in known]
+    closer = min(1, 2.5 * EASY / float(np.quantile(heights, 0.1))) if len(known) >= 2 * MANY else 1
+    leftovers = unexplained_detail(image, closer, whole, on_plain_ground=True)
     # Marks at the end of a small line may be part of it, so that line is looked at again with them.
     marks = shapely.STRtree([shapely.box(*window) for window in leftovers])
     shrunk = [item for item in whole if scale < NEAR_SCALE and item.band.height * scale < EASY]
@@ -63,9 +68,9 @@ def overlooked(
     windows = merged_boxes(np.reshape([*leftovers, *around], (-1, 4)).clip(0).astype(int))
     # From near, only a whole line can have gone missing. From afar anything can, but a speck is no word.
     short, long = np.sort(windows[:, 2:] - windows[:, :2]).T
-    windows = windows[long > (3 * short if scale >= NEAR_SCALE else SPECK)]
+    windows = windows[long > (3 * short if scale >= NEAR_SCALE else SPECK / closer)]
     # Anything large and stout has been judged already, with more of its surroundings.
-    seen = _find_in(detector, image, windows.tolist(), 1)
+    seen = _find_in(detector, image, windows.tolist(), closer)
     small = [item for item in seen if item.band.height * scale < EASY or is_line(item)]
     # A line that is known already is worth reading again only if it turns out longer.
     higher = [replace(item, band=item.band.grown(0, item.band.height / 4)) for item in known]
@@ -79,10 +84,10 @@ def is_line(item: Detection) -> bool:
     return item.band.length > 4 * item.band.height and item.score > 0.7
 
 
-def _closer_scale(found: Sequence[Detection], scale: float) -> float | None:
+def _closer_scale(found: Sequence[Detection], scale: float, least: float) -> float | None:
     small = [item.band.height for item in found if item.band.height * scale < SMALL]
     wanted = min(MAX_ENLARGEMENT, EASY / float(np.median(small))) if len(small) >= MANY else 0
-    closer = max(wanted, SEARCH_SCALE if scale < BLIND_SCALE else 0)
+    closer = max(wanted, least)
     return closer if closer > 1.2 * scale else None
 
 

@@ -41,7 +41,7 @@ def reconsider(
         across = abs(math.sin(band.angle - direction)) > 0.7
         if score >= (SURE if across else DOUBTFUL) or band.length < (SQUAT if across else 2.5) * band.height:
             return line
-        if not across and not any(map(str.isalnum, line.reading.text)):  # a rule or a row of dots
+        if not across and sum(map(str.isalnum, line.reading.text)) < 2:  # a rule or a row of dots
             return line
         share = PROBE_LENGTH * band.height / band.length
         if share < 0.6:  # most doubtful lines are only badly printed, and a part shows that
