@@ -18,6 +18,7 @@ from ocrcli.errors import InputError, OcrError, describe
 from ocrcli.inputs.isolated import IsolatedDecoder
 from ocrcli.inputs.options import DecodeOptions
 from ocrcli.inputs.page import PageImage
+from ocrcli.memory import return_large_blocks
 from ocrcli.outputs.writer import Subject
 from ocrcli.results import Page
 
@@ -39,6 +40,7 @@ class Worker:
     ) -> None:
         """`files`, if the job's size is known, lets a small job put several cores on each page."""
         self._reader, self._options, self._destination, self._files = reader, options, destination, files
+        return_large_blocks()
         threads = reader.device.threads
         self.capacity = threads + 1  # one file is decoded or written while the others are read
         self._model_threads = ThreadPoolExecutor(threads)

@@ -12,6 +12,7 @@ from ocrcli.errors import InputError
 from ocrcli.inputs.decode import decode
 from ocrcli.inputs.options import DecodeOptions
 from ocrcli.inputs.page import PageImage
+from ocrcli.memory import return_large_blocks
 
 
 class IsolatedDecoder:
@@ -55,6 +56,7 @@ class IsolatedDecoder:
 
 
 def _serve() -> None:
+    return_large_blocks()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library's print must not end up among the replies
     requests = os.fdopen(0, "rb")
