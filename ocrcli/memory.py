@@ -7,7 +7,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def return_large_blocks() -> None:
-    """For processes of our own. Left alone, glibc keeps freed blocks of up to 32 MB in each thread's heap."""
+    """Left alone, glibc keeps freed blocks of up to 32 MB in each thread's heap."""
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 3 * 2**20)

@@ -108,9 +108,8 @@ def _merged(*groups: Sequence[Detection], share: float = 0.4) -> list[Detection]
         for item in group:
             outline = shape(item.band.outline())
             near = taken.query(outline)
-            if (
-                item.band.length > 2 * item.band.height
-            ):  # a line within something much higher is no part of it
+            # A line within something much higher is no part of it.
+            if item.band.length > 2 * item.band.height:
                 near = near[heights[near] < 2.5 * item.band.height]
             common = shapely.area(shapely.intersection(outline, taken.geometries[near]))
             if common.sum() < share * outline.area:
