@@ -89,7 +89,12 @@ class Progress:
             row.add_row(ProgressBar(self._total, self.finished, width=24), self._status())
             return row
 
-        with Live(console=Console(stderr=True), get_renderable=render, transient=True, redirect_stdout=False):
+        with Live(
+            console=Console(stderr=True, soft_wrap=True),
+            get_renderable=render,
+            transient=True,
+            redirect_stdout=False,
+        ):
             yield
 
     def _status(self) -> str:

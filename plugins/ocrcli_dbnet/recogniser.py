@@ -27,7 +27,7 @@ SPREAD_FROM = 8  # batches
 LINES_AT_ONCE = 256  # bounds the memory for strips
 PADDING = 128  # zero once normalised, as in training
 MIN_PADDING = 8
-STROKE_WIDTH = 9  # strip pixels for each stroke,
+STROKE_WIDTH = 8.5  # strip pixels for each stroke (at 7.5, letters start to go missing),
 ENDS = 24  # and for both ends together
 # The least share of its width that a line of each height keeps. Small print blurs, which hides its strokes.
 SOURCE_HEIGHTS = (15, 28)
@@ -158,14 +158,12 @@ def strip_of(image: Pixels, band: Band, stretch: float | None) -> Pixels:
     return cv2.resize(strip, (max(width, 2 * STRIDE), HEIGHT))
 
 
-def _strokes(strip: Pixels) -> float:
-    """How many strokes a line along the strip's middle crosses."""
-    rows = cv2.cvtColor(strip[HEIGHT * 3 // 8 : HEIGHT * 5 // 8 + 1 : 4], cv2.COLOR_RGB2GRAY).astype(
-        np.float32
-    )
-    slopes = (rows[:, 2:] - rows[:, :-2]).ravel()
-    rising = slopes[np.abs(slopes) > np.ptp(rows) / 16] > 0
-    return np.count_nonzero(np.diff(rising)) / 2 / len(rows)
+def _strokes(strip: Pixels) -> int:
+    """The most strokes that a line along the strip crosses. A loose outline leaves some rows empty."""
+    rows = cv2.cvtColor(strip[HEIGHT // 4 : -HEIGHT // 4 + 1 : 4], cv2.COLOR_RGB2GRAY).astype(np.float32)
+    least = np.ptp(rows) / 16
+    rising = (slopes[np.abs(slopes) > least] > 0 for slopes in rows[:, 2:] - rows[:, :-2])
+    return max(int(np.count_nonzero(np.diff(row))) for row in rising) // 2
 
 
 def join_windows(windows: Sequence[Array]) -> Array:

@@ -36,11 +36,10 @@ def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
     if not found or any(item.band.height * scale > HUGE for item in found):
         distant = detector.find(image, scale / 3)
         found = _merged([item for item in distant if item.band.height * scale > HUGE / 2], found)
-    # On a plain page whose print shows in the overview, `overlooked` finds the rest more cheaply.
-    blind = scale < BLIND_SCALE and not (len(found) >= 2 * MANY and is_mostly_plain(image))
-    while closer := _closer_scale(latest, scale, SEARCH_SCALE if blind else 0):
+    while closer := _closer_scale(latest, scale):
         easy = [item for item in found if item.band.height * scale >= EASY]
         windows = unexplained_detail(image, closer, [item for item in easy if is_line(item)])
+        windows = [w for w in windows if max(w[2] - w[0], w[3] - w[1]) * closer > SPECK]
         latest = [
             item for item in _find_in(detector, image, windows, closer) if item.band.height * scale < 2 * EASY
         ]
@@ -84,10 +83,10 @@ def is_line(item: Detection) -> bool:
     return item.band.length > 4 * item.band.height and item.score > 0.7
 
 
-def _closer_scale(found: Sequence[Detection], scale: float, least: float) -> float | None:
+def _closer_scale(found: Sequence[Detection], scale: float) -> float | None:
     small = [item.band.height for item in found if item.band.height * scale < SMALL]
     wanted = min(MAX_ENLARGEMENT, EASY / float(np.median(small))) if len(small) >= MANY else 0
-    closer = max(wanted, least)
+    closer = max(wanted, SEARCH_SCALE if scale < BLIND_SCALE else 0)
     return closer if closer > 1.2 * scale else None
 
 
