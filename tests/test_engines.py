@@ -40,6 +40,14 @@ def test_both_engines_agree_on_the_real_detector(weights_dir):
     np.testing.assert_allclose(ours, theirs, atol=2e-3)
 
 
+def test_a_large_network_follows_changing_shapes(weights_dir):
+    path, engine = weights_dir / "PaddlePaddle/PP-OCRv6_small_det_onnx/inference.onnx", engines()[0]
+    shaped, dynamic = engine.load(path, pixels=PIXELS, large=True), engine.load(path, pixels=PIXELS)
+    for size in ((320, 96), (256, 128), (320, 96)):
+        image = np.asarray(Image.open(INPUTS / "plain.png").convert("RGB").resize(size))[None]
+        np.testing.assert_allclose(shaped(image)[0], dynamic(image)[0], atol=2e-3)
+
+
 def test_both_engines_agree_on_the_real_recogniser(weights_dir):
     page = np.asarray(Image.open(INPUTS / "plain.png").convert("RGB"))
     strips = np.stack([page[40:88, :400], page[90:138, :400]])

@@ -31,6 +31,7 @@ class Stage:
     #: Outputs that only feed other stages. They may stay on the device: slice them and pass them on.
     resident: tuple[str, ...] = ()
     exact: bool = False  # needs float32, as coordinates do
+    large: bool = False  # see `Engine.load`
 
 
 #: Makes each stage's module, ready for inference, with example inputs. It must survive pickling.
@@ -55,9 +56,12 @@ class Engine(Protocol):
         pixels: Normalisation | None = None,
         best_class: bool = False,
         exact: bool = False,
+        large: bool = False,
     ) -> Network:
         """Load an ONNX file; with `exact`, in float32 whatever the user chose.
 
+        `large` is for a network that takes seconds a call. It may be compiled anew for each input shape,
+        which halves its memory.
         With `pixels`, the first input is given as (N, H, W, 3) uint8 RGB and not as (N, 3, H, W) floats.
         With `best_class`, the first output's last axis is reduced where it lies, to four results: its argmax,
         its max, its last entry (a CTC alphabet's space) and its size.

@@ -1,7 +1,8 @@
 """The CPU engine. It never imports torch."""
 
 import queue
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ class OpenVinoEngine:
     def __init__(self, threads: int, streams: int, exact: bool) -> None:
         """`streams` calls run side by side and share the threads."""
         self._core = ov.Core()
-        self.streams = streams
+        self._threads, self.streams = threads, streams
         bfloat16 = not exact and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         self._config = {
             "INFERENCE_PRECISION_HINT": "bf16" if bfloat16 else "f32",
@@ -41,15 +42,24 @@ class OpenVinoEngine:
         pixels: Normalisation | None = None,
         best_class: bool = False,
         exact: bool = False,
+        large: bool = False,
     ) -> Network:
         try:
             model = self._core.read_model(path)
             if pixels:
                 model = _taking_pixels(model, pixels)
-            compiled = self._core.compile_model(model, "CPU", self._config | (FLOAT32 if exact else {}))
+            config = self._config | (FLOAT32 if exact else {})
+            if large:
+                alone = config | {
+                    "NUM_STREAMS": 1,
+                    "INFERENCE_NUM_THREADS": max(self._threads // self.streams, 1),
+                }
+                compile = partial(self._core.compile_model, device_name="CPU", config=alone)
+                return _Network([_ShapedRequest(model, compile) for _ in range(self.streams)], best_class)
+            compiled = self._core.compile_model(model, "CPU", config)
         except RuntimeError as error:
             raise unusable(path, error) from error
-        return _CompiledNetwork(compiled, self.streams, best_class)
+        return _Network([compiled.create_infer_request() for _ in range(self.streams)], best_class)
 
     def load_modules(
         self, key: str, build: Build, stages: Mapping[str, Stage], wanted: Collection[str]
@@ -57,15 +67,34 @@ class OpenVinoEngine:
         from ocrcli.engines.export_cache import exported
 
         folder = exported(key, build, stages)
-        return {name: self.load(folder / f"{name}.onnx", exact=stages[name].exact) for name in wanted}
+        return {
+            name: self.load(folder / f"{name}.onnx", exact=stages[name].exact, large=stages[name].large)
+            for name in wanted
+        }
 
 
-class _CompiledNetwork:
-    def __init__(self, compiled: Any, streams: int, best_class: bool) -> None:
+class _ShapedRequest:
+    """Compiled for its latest input's shape: only with fixed shapes does OpenVINO reuse buffers well."""
+
+    def __init__(self, model: Any, compile: Callable[[Any], Any]) -> None:
+        self._model, self._compile = model.clone(), compile
+        self._shapes: list[list[int]] = []
+        self._request: Any = None
+
+    def infer(self, inputs: list[Array], **options: bool) -> Any:
+        if (shapes := [list(x.shape) for x in inputs]) != self._shapes:
+            self._request, self._shapes = None, []  # its memory goes first
+            self._model.reshape(dict(enumerate(shapes)))
+            self._request, self._shapes = self._compile(self._model).create_infer_request(), shapes
+        return self._request.infer(inputs, **options)
+
+
+class _Network:
+    def __init__(self, requests: list[Any], best_class: bool) -> None:
         self._best_class = best_class
         self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        for _ in range(streams):
-            self._idle.put(compiled.create_infer_request())
+        for request in requests:
+            self._idle.put(request)
 
     def __call__(self, *inputs: Array) -> list[Array]:
         request = self._idle.get()

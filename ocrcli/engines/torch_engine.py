@@ -33,6 +33,7 @@ class TorchEngine:
         pixels: Normalisation | None = None,
         best_class: bool = False,
         exact: bool = False,
+        large: bool = False,
     ) -> Network:
         try:
             model = onnx.load_model_from_string(path.read_bytes())

@@ -22,7 +22,9 @@ SCHEMA = 1
 _MAP = ("", "", "height", "width")
 _FEATURES = ("p2", "p3", "p4")
 STAGES = {
-    "detector": Stage({"image": _MAP}, (*_FEATURES, *(f"head_p{level}" for level in range(3, 8))), _FEATURES),
+    "detector": Stage(
+        {"image": _MAP}, (*_FEATURES, *(f"head_p{level}" for level in range(3, 8))), _FEATURES, large=True
+    ),
     "coordconv": Stage({"features": _MAP, "coordinates": _MAP}, ("located",), resident=("located",)),
     "align": Stage(
         {"located": _MAP, "curves": ("instances",)}, ("pooled",), resident=("pooled",), exact=True
@@ -41,7 +43,10 @@ def load(weights: Weights, task: Task, engine: Engine) -> AbcNet:
     if "checkpoint" not in weights.files:
         settings, alphabet = _read_description(weights.file(DESCRIPTION))
         stages = {
-            name: engine.load(weights.file(f"{name}.onnx"), exact=STAGES[name].exact) for name in wanted
+            name: engine.load(
+                weights.file(f"{name}.onnx"), exact=STAGES[name].exact, large=STAGES[name].large
+            )
+            for name in wanted
         }
         return AbcNet(stages, settings, alphabet)
     settings = Settings(**weights.settings)
