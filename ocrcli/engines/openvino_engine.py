@@ -30,7 +30,7 @@ class OpenVinoEngine:
             # Each network would pin its own streams, and two networks would then fight over one core.
             "ENABLE_CPU_PINNING": False,
             "ENABLE_HYPER_THREADING": streams > 1,
-            # Kernels kept for shapes seen before. The default lets a long job grow by a gigabyte.
+            # Kernels kept for shapes seen before. Each shape holds a few megabytes.
             "CPU_RUNTIME_CACHE_CAPACITY": 1000,
             "CPU_DENORMALS_OPTIMIZATION": True,
         }
