@@ -43,12 +43,12 @@ def words(count: int) -> Callable[..., instances.Instances]:
 
 
 def densely(
-    coordconv: Network, align: Network, maps: Sequence[Array], curves: Array
+    coordconv: Network, align: Network, maps: Sequence[Array], curves: Array, finest_stride: int
 ) -> Iterator[tuple[Array, Array]]:
     for level, features in enumerate(maps):
         (located,) = coordconv(features, pooling.coordinates(*features.shape[2:]))
         if len(members := np.flatnonzero(pooling.pool_levels(curves) == level)):
-            yield members, align(located, (curves[members] / (4 << level)).astype(np.float32))[0]
+            yield members, align(located, (curves[members] / (finest_stride << level)).astype(np.float32))[0]
 
 
 def eager(reader: ocrcli.Reader) -> Model:

@@ -1,4 +1,4 @@
-"""Keeps a long job's memory flat."""
+"""Tells glibc what to do with large freed blocks."""
 
 import ctypes
 import platform
@@ -7,8 +7,17 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def return_large_blocks() -> None:
-    """Left alone, glibc keeps freed blocks of up to 32 MB in each thread's heap."""
+    """Keeps a long job's memory flat. Left alone, glibc keeps blocks of up to 32 MB in each thread's heap."""
+    _tune(3 * 2**20, 16 * 2**20)
+
+
+def keep_large_blocks() -> None:
+    """Each training step needs what the last one freed, and fresh pages are slow."""
+    _tune(32 * 2**20, 2**30)
+
+
+def _tune(mapped_from: int, trimmed_from: int) -> None:
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 3 * 2**20)
-        mallopt(_M_TRIM_THRESHOLD, 16 * 2**20)
+        mallopt(_M_MMAP_THRESHOLD, mapped_from)
+        mallopt(_M_TRIM_THRESHOLD, trimmed_from)

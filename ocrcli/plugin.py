@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ocrcli.arrays import Pixels
     from ocrcli.engines import Engine
     from ocrcli.results import Region
+    from ocrcli.training.contract import Trainer
     from ocrcli.weights import Catalog
 
 
@@ -40,7 +41,10 @@ class Weights:
 
     def file(self, key: str) -> Path:
         if key not in self.files:
-            raise WeightsError(f"The weights have no {key}.", "Give --weights a folder from `ocr export`.")
+            raise WeightsError(
+                f"The weights have no {key}.",
+                "Give --weights a folder from `ocr train` or `ocr export`, and name its plugin with -m.",
+            )
         return self.files[key]
 
 
@@ -70,3 +74,5 @@ class Plugin:
     load: Callable[[Weights, Task, Engine], Model]
     #: Fills a folder with ONNX files that `load` accepts as its weights.
     export: Callable[[Weights, Path], None] | None = None
+    #: Imports and returns the class that `ocr train` works with.
+    trainer: Callable[[], type[Trainer]] | None = None

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from ocrcli import __version__
-from ocrcli.cli import evaluate, export, models, read
+from ocrcli.cli import evaluate, export, models, read, train
 from ocrcli.cli.terminal import complain
 from ocrcli.errors import OcrError
 from ocrcli.plugin import Task
@@ -26,6 +26,7 @@ read.add_command(app, Task.DETECT)
 read.add_command(app, Task.SPOT)
 app.add_typer(models.app, name="models")
 app.command("eval", epilog=evaluate.EXAMPLES, no_args_is_help=True)(evaluate.evaluate)
+app.command(epilog=train.EXAMPLES, no_args_is_help=True)(train.train)
 app.command()(export.export)
 
 

@@ -56,11 +56,7 @@ def list_models(
             " ".join(languages[:2]) + more,
             _megabytes(model["size"]),
             model["licence"],
-            "yes"
-            if model["downloaded"]
-            else "partly"
-            if any(f["downloaded"] for f in model["files"])
-            else "no",
+            _availability(model["files"]),
         )
     Console(markup=False, highlight=False).print(table, "* its plugin's default")
 
@@ -88,9 +84,11 @@ def show(
     ]
     lines = [f"{label}: {value}" for label, value in rows if value]
     for file in model["files"]:
-        state = "downloaded" if file["downloaded"] else "not downloaded"
+        state = "built in" if file["built_in"] else "downloaded" if file["downloaded"] else "not downloaded"
         lines += ["", f"{file['repo']}/{file['path']} ({_megabytes(file['size'])}, {state})"]
-        lines += [f"  revision {file['revision']}", f"  SHA-256  {file['sha256']}"]
+        lines += [f"  revision {file['revision']}"] * bool(file["revision"]) + [
+            f"  SHA-256  {file['sha256']}"
+        ]
     print("\n".join(map(visible, lines)))
 
 
@@ -113,7 +111,7 @@ def pull(
 def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
     variant, catalog = entry.variant, entry.plugin.catalog
     files = [
-        {key: getattr(file, key) for key in ("repo", "revision", "path", "sha256", "size")}
+        {key: getattr(file, key) for key in ("repo", "revision", "path", "sha256", "size", "built_in")}
         | {"downloaded": store.is_present(file, weights_dir and weights_dir.expanduser())}
         for file in variant.files.values()
     ]
@@ -123,7 +121,9 @@ def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
         "summary": variant.summary,
         "tasks": sorted(entry.plugin.tasks),
         "languages": list(variant.languages),
-        "languages_with_lang": [code for script in catalog.scripts.values() for code in script.languages],
+        "languages_with_lang": [
+            code for script in catalog.scripts_for(variant).values() for code in script.languages
+        ],
         "licence": variant.licence,
         "notice": variant.notice,
         "size": sum(file["size"] for file in files),
@@ -131,6 +131,13 @@ def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
         "settings": dict(variant.settings),
         "files": files,
     }
+
+
+def _availability(files: list[dict[str, Any]]) -> str:
+    if files and all(file["built_in"] for file in files):
+        return "built in"
+    present = [file["downloaded"] for file in files]
+    return "yes" if all(present) else "partly" if any(present) else "no"
 
 
 def _megabytes(size: int) -> str:

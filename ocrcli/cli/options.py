@@ -62,7 +62,7 @@ OwnWeights = Annotated[
     Option(
         "--weights",
         metavar="PATH",
-        help="Your own checkpoint, or a folder from `ocr export`.",
+        help="Your own checkpoint, or a folder from `ocr train` or `ocr export`.",
         rich_help_panel=MODEL_PANEL,
     ),
 ]

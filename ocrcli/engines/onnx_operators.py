@@ -48,6 +48,8 @@ def _reduction(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     def run(x: Tensor, axes: Ints = None, *, keepdims: int = 1, noop_with_empty_axes: int = 0) -> Tensor:
         if not ints(axes) and noop_with_empty_axes:
             return x
+        if not x.numel() and function in (torch.amax, torch.amin):
+            raise NotImplementedError("an empty input")
         return function(x, dim=ints(axes) or list(range(x.ndim)), keepdim=bool(keepdims))
 
     return run
@@ -124,9 +126,11 @@ def constant_of_shape(shape: Tensor, *, value: Tensor | None = None) -> Tensor:
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {
+    "Abs": _unary(torch.abs),
     "Add": _folded(operator.add),
     "And": _folded(torch.logical_and),
     "Cast": cast,
+    "Ceil": _unary(torch.ceil),
     "Clip": clip,
     "Concat": lambda *inputs, axis: torch.cat(together(*inputs), axis),
     "Constant": lambda *, value: value,
@@ -137,6 +141,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "Exp": _unary(torch.exp),
     "Expand": lambda x, shape: x.expand(torch.broadcast_shapes(x.shape, ints(shape))),  # type: ignore[no-untyped-call]
     "Flatten": flatten,
+    "Floor": _unary(torch.floor),
     "Gather": gather,
     "GreaterOrEqual": _folded(torch.ge),
     "Identity": lambda x: x,
@@ -148,7 +153,13 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "Mul": _folded(operator.mul),
     "Neg": _unary(torch.neg),
     "Pow": _folded(power),
+    "Range": lambda start, stop, step: torch.arange(
+        start.item(), stop.item(), step.item(), dtype=start.dtype
+    ),
+    "Reciprocal": _unary(torch.reciprocal),
+    "ReduceMax": _reduction(torch.amax),
     "ReduceMean": _reduction(torch.mean),
+    "ReduceMin": _reduction(torch.amin),
     "ReduceSum": _reduction(torch.sum),
     "Relu": _unary(torch.relu),
     "Reshape": reshape,

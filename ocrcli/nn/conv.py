@@ -5,7 +5,7 @@ from torch.nn.utils import fuse_conv_bn_eval
 
 
 class ConvNorm(nn.Module):
-    """Batch norm, or group norm if `groups` is given. The padding keeps the size."""
+    """Batch norm, or group norm if `groups` is given; none if that is 0. The padding keeps the size."""
 
     def __init__(
         self,
@@ -20,7 +20,9 @@ class ConvNorm(nn.Module):
     ) -> None:
         super().__init__()
         self.conv = nn.Conv2d(in_channels, channels, kernel, stride, kernel // 2, bias=bias)
-        self.norm: nn.Module = nn.GroupNorm(groups, channels) if groups else nn.BatchNorm2d(channels)
+        self.norm: nn.Module = nn.Identity()
+        if groups != 0:
+            self.norm = nn.GroupNorm(groups, channels) if groups else nn.BatchNorm2d(channels)
         self.relu = relu
 
     def forward(self, x: Tensor) -> Tensor:

@@ -19,6 +19,7 @@ class PinnedFile:
     size: int
     tasks: frozenset[Task]  # those that need it
     url: str | None = None  # for a file that is not on the Hub
+    built_in: bool = False  # then `repo` is the package that holds it
 
     @property
     def name(self) -> str:
@@ -34,6 +35,10 @@ class Variant:
     notice: str  # terms to show before a download
     files: Mapping[str, PinnedFile]
     settings: Mapping[str, Any]
+
+    @property
+    def built_in(self) -> bool:
+        return bool(self.files) and all(file.built_in for file in self.files.values())
 
     def files_for(self, task: Task) -> dict[str, PinnedFile]:
         return {key: file for key, file in self.files.items() if task in file.tasks}
@@ -53,6 +58,15 @@ class Catalog:
     variants: Mapping[str, Variant]
     scripts: Mapping[str, Script]
 
+    @property
+    def built_in(self) -> Variant | None:
+        """The variant that needs no download."""
+        return next((variant for variant in self.variants.values() if variant.built_in), None)
+
+    def scripts_for(self, variant: Variant) -> Mapping[str, Script]:
+        """Scripts replace downloaded files only."""
+        return {} if variant.built_in else self.scripts
+
     def select(self, name: str | None, lang: str | None = None) -> Variant:
         variant = self.variants.get(name or self.default)
         if variant is None:
@@ -62,13 +76,14 @@ class Catalog:
         code = lang.lower().replace("_", "-").partition("-")[0]  # pt-BR and ru_RU.UTF-8 name pt and ru
         if code in variant.languages:
             return variant
-        for script_name, script in self.scripts.items():
+        scripts = self.scripts_for(variant)
+        for script_name, script in scripts.items():
             if code == script_name or code in script.languages:
                 return replace(variant, languages=script.languages, files={**variant.files, **script.files})
-        known = {*variant.languages, *(code for s in self.scripts.values() for code in s.languages)}
+        known = {*variant.languages, *(code for s in scripts.values() for code in s.languages)}
         raise UsageError(
             f"The variant '{variant.name}' can't read the language '{lang}'.",
-            f"Choose from: {', '.join([*sorted(known), *self.scripts])}.",
+            f"Choose from: {', '.join([*sorted(known), *scripts])}.",
         )
 
 
@@ -97,13 +112,14 @@ def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
 def _pinned_files(entry: Mapping[str, Any]) -> dict[str, PinnedFile]:
     return {
         key: PinnedFile(
-            repo=source["repo"],
-            revision=source["revision"],
+            repo=source.get("package") or source["repo"],
+            revision="" if "package" in source else source["revision"],
             path=file.get("path", key),
             sha256=file["sha256"].lower(),
             size=file["size"],
             tasks=frozenset(map(Task, source.get("tasks", Task))),
             url=file.get("url"),
+            built_in="package" in source,
         )
         for source in entry.get("sources", ())
         for key, file in source["files"].items()

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import huggingface_hub as hub
 
+from ocrcli import zoo
 from ocrcli.errors import WeightsError, describe
 from ocrcli.files import replacing
 from ocrcli.weights.catalog import PinnedFile
@@ -33,9 +34,11 @@ def download(file: PinnedFile, target: Path) -> None:
 
 
 def _unavailable(file: PinnedFile, url: str, reason: str) -> WeightsError:
+    built_in = " or ".join(f"`-m {entry.name}`" for entry in zoo.survey()[0] if entry.variant.built_in)
     return WeightsError(
         f"Can't fetch {file.name} from {urlsplit(url).hostname}: {reason}.",
         "\nWays out:"
+        f"\n  - Use a small built-in model, which is less accurate and reads only Latin text: {built_in}."
         "\n  - On a connected machine run `ocr models pull MODEL --to DIR`, copy DIR here,"
         " and add `--weights-dir DIR`."
         f"\n  - Save the file yourself as DIR/{file.name}, and add `--weights-dir DIR`."

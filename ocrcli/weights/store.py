@@ -2,17 +2,21 @@
 
 import shutil
 from collections.abc import Callable, Mapping
+from importlib import resources
 from pathlib import Path
 
 from ocrcli.errors import OutputError, WeightsError, describe
 from ocrcli.files import cache_folder, replacing, sha256_of
 from ocrcli.plugin import Task, Weights
 from ocrcli.weights.catalog import PinnedFile, Variant
+from ocrcli.weights.description import STATE
 
 Notify = Callable[[str], None]
 
 
 def cached_path(file: PinnedFile) -> Path:
+    if file.built_in:
+        return Path(str(resources.files(file.repo).joinpath(file.path)))
     if file.url:
         return cache_folder() / "downloads" / file.sha256
     # The Hub cache's documented layout. Asking the client would import its whole HTTP stack.
@@ -35,10 +39,14 @@ def gather(
 ) -> Weights:
     """All that `task` needs. `weights` is a folder that replaces every file, or a file for the first."""
     pinned = variant.files_for(task)
+    if weights and weights.name == STATE and weights.is_file():  # it needs the settings beside it
+        weights = weights.parent
     if weights is None:
         own = {}
     elif weights.is_dir():
         own, pinned = {path.name: path for path in weights.iterdir() if path.is_file()}, {}
+    elif weights.is_file() and variant.built_in:
+        raise WeightsError(f"{weights} is one file.", "Give the folder from `ocr train` or `ocr export`.")
     elif weights.is_file() and pinned:
         own = {next(iter(pinned)): weights}
     else:
@@ -86,6 +94,8 @@ def _fetch(files: Mapping[str, PinnedFile], notice: str, notify: Notify) -> dict
 def _is_intact(file: PinnedFile) -> bool:
     """A damaged file is deleted, with the blob that it links to, so that it can be fetched afresh."""
     path = cached_path(file)
+    if file.built_in and not (path.is_file() and sha256_of(path) == file.sha256):
+        raise WeightsError(f"The built-in {path} is missing or damaged.", "Reinstall the package.")
     if not path.is_file():
         return False
     if sha256_of(path) == file.sha256:

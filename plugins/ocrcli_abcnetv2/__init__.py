@@ -10,6 +10,7 @@ from ocrcli.weights import read_catalog
 
 if TYPE_CHECKING:
     from ocrcli.engines import Engine
+    from ocrcli.training.contract import Trainer
 
 
 def load(weights: Weights, task: Task, engine: Engine) -> Model:
@@ -24,4 +25,10 @@ def export(weights: Weights, folder: Path) -> None:
     loading.export(weights, folder)
 
 
-plugin = Plugin(frozenset(Task), read_catalog("abcnetv2"), load, export)
+def trainer() -> type[Trainer]:
+    from ocrcli_abcnetv2.training import AbcNetTrainer
+
+    return AbcNetTrainer
+
+
+plugin = Plugin(frozenset(Task), read_catalog("abcnetv2"), load, export, trainer)

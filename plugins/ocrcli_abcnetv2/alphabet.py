@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ocrcli.errors import WeightsError
 
-ASCII = "".join(map(chr, range(32, 127)))
 UNKNOWN = "\ufffd"
 
 _NUMBERS = {"INT", "LONG", "BININT", "BININT1", "BININT2"}

@@ -1,4 +1,4 @@
-"""Runs the attention decoder until each text ends."""
+"""From the decoders' output to text."""
 
 from dataclasses import dataclass
 
@@ -18,8 +18,22 @@ class Reading:
     truncated: bool
 
 
+def decode_ctc(log_probabilities: Array, alphabet: str) -> list[Reading]:
+    """(K, W, classes), with the blank last. A run of equal columns is one character."""
+    readings = []
+    for ids, scores in zip(
+        log_probabilities.argmax(axis=2), np.exp(log_probabilities.max(axis=2)), strict=True
+    ):
+        starts = np.flatnonzero(np.diff(ids, prepend=-1))
+        written = ids[starts] <= len(alphabet)
+        text = "".join((alphabet + UNKNOWN)[index] for index in ids[starts][written])
+        score = np.maximum.reduceat(scores, starts)[written].mean() if text else 0
+        readings.append(Reading(text, float(score), truncated=False))
+    return readings
+
+
 def decode(decoder: Network, encoded: Array, alphabet: str, steps: int) -> list[Reading]:
-    """`encoded` is (K, W, C). Texts that have ended leave the batch."""
+    """Runs the attention decoder on (K, W, C). Texts that have ended leave the batch."""
     count = len(encoded)
     end = len(alphabet) + 1
     ids, probabilities = np.full((count, steps), end), np.zeros((count, steps))

@@ -32,10 +32,10 @@ class Instances:
         return type(self)(self.scores, (self.boxes * (original / resized)).clip(0, original), curves)
 
 
-def network_input(image: Pixels, settings: Settings) -> tuple[Array, Array]:
+def network_input(image: Pixels, settings: Settings, zoom: float = 1) -> tuple[Array, Array]:
     """(1, 3, H, W), padded, and the (width, height) of the picture within it."""
     size = np.array(image.shape[1::-1])
-    scale = min(settings.min_size / size.min(), settings.max_size / size.max())
+    scale = zoom * min(settings.min_size / size.min(), settings.max_size / size.max())
     width, height = size = np.maximum(np.floor(size * scale + 0.5), 1).astype(int)
     # Pillow's filter, as in training: others differ enough to change the text.
     resized = np.asarray(Image.fromarray(image).resize((width, height), Image.Resampling.BILINEAR))

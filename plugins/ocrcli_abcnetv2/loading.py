@@ -1,92 +1,81 @@
 """Makes the model from a checkpoint or from an export, and writes exports. Importing it loads no torch."""
 
-import json
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ocrcli.engines import Engine, Stage
 from ocrcli.engines.onnx_export import export_stages
-from ocrcli.errors import WeightsError, describe
+from ocrcli.engines.stages import load_stages
+from ocrcli.errors import WeightsError
 from ocrcli.files import cache_folder
 from ocrcli.plugin import Task, Weights
-from ocrcli_abcnetv2.alphabet import ASCII, read_table
+from ocrcli.weights.description import ASCII, STATE, read_description, typed, write_description
+from ocrcli_abcnetv2.alphabet import read_table
 from ocrcli_abcnetv2.model import AbcNet
 from ocrcli_abcnetv2.settings import Settings
 
 CODE_VERSION = 1  # part of the cache key: raise it when the modules change what they compute
+CHECKPOINT = "checkpoint"
 DESCRIPTION = "abcnetv2.json"
-SCHEMA = 1
 
 _MAP = ("", "", "height", "width")
-_FEATURES = ("p2", "p3", "p4")
-STAGES = {
-    "detector": Stage(
-        {"image": _MAP}, (*_FEATURES, *(f"head_p{level}" for level in range(3, 8))), _FEATURES, large=True
-    ),
-    "coordconv": Stage({"features": _MAP, "coordinates": _MAP}, ("located",), resident=("located",)),
-    "align": Stage(
-        {"located": _MAP, "curves": ("instances",)}, ("pooled",), resident=("pooled",), exact=True
-    ),
-    "encoder": Stage({"pooled": ("instances",)}, ("encoded",)),
-    "decoder": Stage(
-        dict.fromkeys(("token", "state", "encoded"), ("instances",)),
-        ("log_probabilities", "next_state", "attention"),
-        exact=True,
-    ),
-}
+_EACH = ("instances",)
+
+
+def stages_of(settings: Settings) -> dict[str, Stage]:
+    finest, coarsest = settings.levels
+    features = tuple(f"p{level}" for level in range(finest, finest + 3))
+    heads = (f"head_p{level}" for level in range(3, coarsest + 1))
+    stages = {
+        "detector": Stage({"image": _MAP}, (*features, *heads), features, large=settings.backbone != "light"),
+        "coordconv": Stage({"features": _MAP, "coordinates": _MAP}, ("located",), resident=("located",)),
+        "align": Stage({"located": _MAP, "curves": _EACH}, ("pooled",), resident=("pooled",), exact=True),
+        "encoder": Stage({"pooled": _EACH}, ("encoded",)),
+    }
+    if settings.pixels:
+        stages["pixels"] = Stage({"image": _MAP, "curves": _EACH}, ("detail",), ("detail",), exact=True)
+    if settings.decoder == "ctc":
+        return stages | {"ctc": Stage({"encoded": _EACH}, ("log_probabilities",), exact=True)}
+    inputs = dict.fromkeys(("token", "state", "encoded"), _EACH)
+    return stages | {"decoder": Stage(inputs, ("log_probabilities", "next_state", "attention"), exact=True)}
+
+
+def described(weights: Weights, task: Task = Task.SPOT) -> tuple[Settings, str]:
+    """The settings and the alphabet."""
+    if CHECKPOINT not in weights.files:
+        settings, alphabet = read_description(weights.file(DESCRIPTION), Settings)
+    else:
+        settings = Settings(**typed(Settings, weights.settings))
+        alphabet = read_table(weights.file("characters")) if "characters" in weights.files else ASCII
+    if task is Task.SPOT and len(alphabet) != settings.classes - 2:
+        raise WeightsError(f"The alphabet has {len(alphabet)} characters, not {settings.classes - 2}.")
+    return settings, alphabet
 
 
 def load(weights: Weights, task: Task, engine: Engine) -> AbcNet:
-    wanted = list(STAGES) if task is Task.SPOT else ["detector"]
-    if "checkpoint" not in weights.files:
-        settings, alphabet = _read_description(weights.file(DESCRIPTION))
-        stages = {
-            name: engine.load(
-                weights.file(f"{name}.onnx"), exact=STAGES[name].exact, large=STAGES[name].large
-            )
-            for name in wanted
-        }
-        return AbcNet(stages, settings, alphabet)
-    settings = Settings(**weights.settings)
-    alphabet = _alphabet(weights, settings) if task is Task.SPOT else ""
-    key = f"abcnetv2-{CODE_VERSION}-{weights.digests['checkpoint'][:32]}-{settings.classes}"
-    build = partial(
-        _build, weights.file("checkpoint"), settings, cache_folder() / "states" / f"{key}.safetensors"
-    )
-    stages = engine.load_modules("{}-{}x{}".format(key, *settings.pool), build, STAGES, wanted)
-    return AbcNet(stages, settings, alphabet)
+    settings, alphabet = described(weights, task)
+    stages = stages_of(settings)
+    wanted = list(stages) if task is Task.SPOT else ["detector"]
+    if CHECKPOINT in weights.files:
+        key = f"abcnetv2-{CODE_VERSION}-{weights.digests[CHECKPOINT][:32]}-{settings.classes}"
+        build = partial(_build, weights, settings, cache_folder() / "states" / f"{key}.safetensors")
+        networks = engine.load_modules("{}-{}x{}".format(key, *settings.pool), build, stages, wanted)
+    else:
+        build = partial(_build, weights, settings)
+        networks = load_stages(engine, weights, f"abcnetv2-{CODE_VERSION}", build, stages, wanted)
+    return AbcNet(networks, settings, alphabet)
 
 
 def export(weights: Weights, folder: Path) -> None:
-    settings = Settings(**weights.settings)
-    description = {"schema": SCHEMA, "settings": asdict(settings), "alphabet": _alphabet(weights, settings)}
-    export_stages(partial(_build, weights.file("checkpoint"), settings, None), STAGES, folder)
-    (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n", "utf-8")
+    settings, alphabet = described(weights)
+    export_stages(partial(_build, weights, settings), stages_of(settings), folder)
+    write_description(folder / DESCRIPTION, settings, alphabet)
 
 
-def _build(checkpoint: Path, settings: Settings, converted: Path | None) -> Any:
+def _build(weights: Weights, settings: Settings, converted: Path | None = None) -> Any:
     from ocrcli_abcnetv2.network import build_stages
 
-    return build_stages(checkpoint, settings, converted)
-
-
-def _alphabet(weights: Weights, settings: Settings) -> str:
-    alphabet = read_table(weights.file("characters")) if "characters" in weights.files else ASCII
-    if len(alphabet) != settings.classes - 2:
-        raise WeightsError(f"The character table has {len(alphabet)} entries, not {settings.classes - 2}.")
-    return alphabet
-
-
-def _read_description(path: Path) -> tuple[Settings, str]:
-    try:
-        description = json.loads(path.read_bytes())
-        settings, alphabet = Settings(**description["settings"]), description["alphabet"]
-        if description["schema"] != SCHEMA:
-            raise ValueError(f"its schema is {description['schema']}, and this version reads {SCHEMA}")
-        if len(alphabet) != settings.classes - 2:
-            raise ValueError("its alphabet does not fit its classes")
-    except (ValueError, KeyError, TypeError) as error:
-        raise WeightsError(f"Can't use {path}: {describe(error)}.", "Export the model again.") from error
-    return settings, alphabet
+    released = CHECKPOINT in weights.files
+    path = weights.file(CHECKPOINT if released else STATE)
+    return build_stages(path, settings, released=released, converted=converted)

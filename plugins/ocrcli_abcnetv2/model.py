@@ -1,7 +1,8 @@
 """The stages in order."""
 
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,16 +12,17 @@ from ocrcli.arrays import Array, Pixels, Points
 from ocrcli.engines import Network
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.bezier import trace
-from ocrcli.geometry.polygons import as_polygon
+from ocrcli.geometry.polygons import as_polygon, shape, uncovered
 from ocrcli.plugin import Model
 from ocrcli.results import Region, Word
-from ocrcli_abcnetv2.decoding import Reading, decode
+from ocrcli_abcnetv2.decoding import Reading, decode, decode_ctc
 from ocrcli_abcnetv2.instances import find_instances, network_input
 from ocrcli_abcnetv2.pooling import pooled_groups
 from ocrcli_abcnetv2.settings import Settings
 
 OUTLINE_POINTS = 20  # on each side
 STRAIGHT = 0.03  # a side that strays less than this share of the height from its chord
+OVERLAP = 0.4  # of the smaller of two regions that are one
 
 
 class AbcNet(Model):
@@ -29,26 +31,48 @@ class AbcNet(Model):
         self._stages, self._settings, self._alphabet = stages, settings, alphabet
 
     def detect(self, image: Pixels) -> list[Region]:
-        return self._find(image)[0]
+        return self._at_each_zoom(lambda zoom: self._find(*self._input(image, zoom), image)[0])
 
     def spot(self, image: Pixels) -> list[Region]:
-        regions, maps, curves = self._find(image)
+        return self._at_each_zoom(lambda zoom: self._spot(*self._input(image, zoom), image))
+
+    def _input(self, image: Pixels, zoom: float) -> tuple[Array, Array]:
+        return network_input(image, self._settings, zoom)
+
+    def _at_each_zoom(self, look: Callable[[float], list[Region]]) -> list[Region]:
+        """Where the looks overlap, the surest and most complete one stays."""
+        regions = [region for zoom in self._settings.zooms for region in look(zoom)]
+        if len(self._settings.zooms) == 1:
+            return regions
+        regions.sort(key=lambda region: -_merit(region))
+        return [regions[index] for index in uncovered([shape(region.polygon) for region in regions], OVERLAP)]
+
+    def _spot(self, batch: Array, resized: Array, image: Pixels) -> list[Region]:
+        regions, maps, curves = self._find(batch, resized, image)
         if not regions:
             return []
-        stages = self._stages
-        groups = pooled_groups(stages["coordconv"], stages["align"], maps, curves)
-        indices, encoded = zip(
-            *((group, stages["encoder"](pooled)[0]) for group, pooled in groups), strict=True
-        )
-        readings = decode(stages["decoder"], np.concatenate(encoded), self._alphabet, self._settings.steps)
+        stages, settings = self._stages, self._settings
+        order, parts = [], []
+        for group, pooled in pooled_groups(
+            stages["coordconv"], stages["align"], maps, curves, settings.finest_stride
+        ):
+            if settings.pixels:
+                pooled = pooled + stages["pixels"](batch, curves[group].astype(np.float32))[0]
+            order += group.tolist()
+            parts.append(stages["encoder"](pooled)[0])
+        encoded = np.concatenate(parts)
+        if settings.decoder == "ctc":
+            readings = decode_ctc(stages["ctc"](encoded)[0], self._alphabet)
+        else:
+            readings = decode(stages["decoder"], encoded, self._alphabet, settings.steps)
         return [
             _read(regions[index], reading)
-            for index, reading in zip(np.concatenate(indices), readings, strict=True)
+            for index, reading in zip(order, readings, strict=True)
+            if reading.score >= settings.min_text_score
         ]
 
-    def _find(self, image: Pixels) -> tuple[list[Region], list[Array], Array]:
+    def _find(self, batch: Array, resized: Array, image: Pixels) -> tuple[list[Region], list[Array], Array]:
         """The regions, with the feature maps and the curves on them that reading needs."""
-        batch, resized = network_input(image, self._settings)
         outputs = self._stages["detector"](batch)
         found = find_instances(outputs[3:], self._settings)
         placed = found.on_page(resized, np.array(image.shape[1::-1]))
@@ -59,6 +83,12 @@ class AbcNet(Model):
             for score, curve in zip(placed.scores[kept], placed.curves[kept], strict=True)
         ]
         return regions, outputs[:3], found.curves[kept]
+
+
+def _merit(region: Region) -> float:
+    if region.text is None or region.text_score is None:
+        return region.score
+    return region.score * region.text_score**4 * math.sqrt(len(region.text))
 
 
 def _band(curve: Points) -> Band:

@@ -5,41 +5,57 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from ocrcli.nn.bezier_align import BezierAlign
 from ocrcli.nn.conv import fold_batch_norms
-from ocrcli.nn.resnet import ResNet
+from ocrcli.nn.poolers import POOLERS
+from ocrcli.nn.state import load_state
 from ocrcli_abcnetv2.checkpoint import load_checkpoint
 from ocrcli_abcnetv2.detector import Detector
-from ocrcli_abcnetv2.recogniser import CoordConv, Decoder, Encoder
+from ocrcli_abcnetv2.recogniser import CoordConv, CtcDecoder, Decoder, Encoder, PixelBranch
 from ocrcli_abcnetv2.settings import Settings
 
 
-def released_network(settings: Settings) -> nn.ModuleDict:
-    """The shape of the authors' checkpoints."""
-    return nn.ModuleDict(
+def build_network(settings: Settings) -> nn.ModuleDict:
+    pooler, hidden = POOLERS[settings.pooler], settings.encoder_channels
+    network = nn.ModuleDict(
         {
-            "detector": Detector(ResNet()),
-            "coordconv": CoordConv(),
-            "align": BezierAlign(*settings.pool),
-            "encoder": Encoder(),
-            "decoder": Decoder(settings.classes),
+            "detector": Detector(settings),
+            "coordconv": CoordConv(settings.channels, settings.coordconv_depth),
+            "align": pooler(*settings.pool),
+            "encoder": Encoder(settings.channels, hidden, settings.encoder_depth),
         }
     )
+    if settings.pixels:
+        network["pixels"] = PixelBranch(pooler, settings.pool, settings.channels)
+    if settings.decoder == "attention":
+        network["decoder"] = Decoder(settings.classes, hidden)
+    if settings.decoder == "ctc" or settings.auxiliary_ctc:
+        network["ctc"] = CtcDecoder(hidden, settings.classes)
+    return network
 
 
 def build_stages(
-    checkpoint: Path, settings: Settings, converted: Path | None
+    path: Path, settings: Settings, *, released: bool, converted: Path | None = None
 ) -> dict[str, tuple[nn.Module, tuple[Tensor, ...]]]:
-    network = released_network(settings)
-    load_checkpoint(network, checkpoint, converted)
+    """`released`: the file is in the authors' format, not ours."""
+    network = build_network(settings)
+    if released:
+        load_checkpoint(network, path, converted)
+    else:
+        load_state(network, path)
     fold_batch_norms(network)
     height, width = settings.pool
-    window = torch.zeros(1, 256, 12, 20)
+    image, curves = torch.zeros(1, 3, 288, 416), torch.zeros(3, 8, 2)
+    window, encoded = (
+        torch.zeros(1, settings.channels, 12, 20),
+        torch.zeros(3, width, settings.encoder_channels),
+    )
     examples = {
-        "detector": (torch.zeros(1, 3, 288, 416),),
+        "detector": (image,),
         "coordconv": (window, torch.zeros(1, 2, 12, 20)),
-        "align": (window, torch.zeros(3, 8, 2)),
-        "encoder": (torch.zeros(3, 256, height, width),),
-        "decoder": (torch.zeros(3, dtype=torch.int64), torch.zeros(3, 256), torch.zeros(3, width, 256)),
+        "align": (window, curves),
+        "pixels": (image, curves),
+        "encoder": (torch.zeros(3, settings.channels, height, width),),
+        "decoder": (torch.zeros(3, dtype=torch.int64), encoded[:, 0].clone(), encoded),
+        "ctc": (encoded,),
     }
     return {name: (module, examples[name]) for name, module in network.items()}

@@ -9,7 +9,6 @@ from ocrcli.engines import Network
 from ocrcli.geometry.bezier import bernstein
 from ocrcli.geometry.tiles import merged_boxes
 
-FINEST_STRIDE = 4
 LEVEL_HEIGHTS = (96, 192)  # text at least this high is pooled from the next coarser level
 REACH = 4  # cells that CoordConv's four 3 x 3 convolutions see to each side
 GRID = 4  # windows start and end at multiples of this, so their shapes recur
@@ -17,7 +16,7 @@ AT_ONCE = 16
 
 
 def pool_levels(curves: Array) -> Array:
-    """0, 1 or 2 for P2, P3 or P4."""
+    """0, 1 or 2: from the finest level, which is P2 in the paper."""
     heights: Array = np.hypot(*(curves[:, 0] - curves[:, 7]).T)
     return np.digitize(heights, LEVEL_HEIGHTS)
 
@@ -30,14 +29,14 @@ def coordinates(rows: int, columns: int) -> Array:
 
 
 def pooled_groups(
-    coordconv: Network, align: Network, maps: Sequence[Array], curves: Array
+    coordconv: Network, align: Network, maps: Sequence[Array], curves: Array, finest_stride: int = 4
 ) -> Iterator[tuple[Array, Array]]:
     """Indices of a few curves, and their (K, C, H, W) features, until all are done."""
     levels = pool_levels(curves)
     for level in np.unique(levels):
         features, members = maps[level], np.flatnonzero(levels == level)
         rows, columns = features.shape[2:]
-        cells = curves[members] / (FINEST_STRIDE << level)
+        cells = curves[members] / (finest_stride << level)
         place = coordinates(rows, columns)
         boxes = _boxes(cells, np.array([columns, rows]))
         for left, top, right, bottom in merged_boxes(boxes):

@@ -1,9 +1,14 @@
-"""The recognition network: CoordConv, a CRNN encoder and an attention decoder."""
+"""The recognition network: CoordConv, a CRNN encoder, and an attention or CTC decoder."""
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from ocrcli.nn.conv import ConvNorm
+from ocrcli.nn.poolers import Pooler
+
+NOISE = 6  # grey levels: fainter contrast is not amplified in full
+DROPOUT = 0.1
 
 
 class CoordConv(nn.Module):
@@ -19,12 +24,29 @@ class CoordConv(nn.Module):
         return located
 
 
-class Encoder(nn.Module):
-    def __init__(self, channels: int = 256, tower_depth: int = 2, groups: int = 32) -> None:
+class PixelBranch(nn.Module):
+    """Pools the picture itself. A light backbone's maps are too coarse to hold small letters."""
+
+    def __init__(self, pooler: type[Pooler], size: tuple[int, int], channels: int) -> None:
         super().__init__()
-        self.tower = nn.Sequential(*(ConvNorm(channels, channels, 3) for _ in range(tower_depth)))
+        self.pool = pooler(4 * size[0], 4 * size[1])
+        self.convs = nn.Sequential(ConvNorm(3, 16, 3, stride=2), ConvNorm(16, channels, 3, stride=2))
+
+    def forward(self, image: Tensor, curves: Tensor, batch_index: Tensor | None = None) -> Tensor:
+        """(B, 3, M, N) and (K, 8, 2) in pixels -> (K, C, H, W), to be added to the pooled features."""
+        crops = self.pool(image, curves, batch_index)
+        crops = crops - crops.mean(dim=(2, 3), keepdim=True)
+        crops = crops / ((crops * crops).mean(dim=(1, 2, 3), keepdim=True) + NOISE**2).sqrt()
+        detail: Tensor = self.convs(crops.contiguous(memory_format=torch.channels_last))
+        return detail
+
+
+class Encoder(nn.Module):
+    def __init__(self, in_channels: int, channels: int, tower_depth: int) -> None:
+        super().__init__()
+        self.tower = nn.Sequential(*(ConvNorm(in_channels, in_channels, 3) for _ in range(tower_depth)))
         self.flatten = nn.Sequential(
-            *(ConvNorm(channels, channels, 3, stride=(2, 1), groups=groups) for _ in range(2))
+            *(ConvNorm(n, channels, 3, stride=(2, 1), groups=channels // 8) for n in (in_channels, channels))
         )
         self.lstm = nn.LSTM(channels, channels, bidirectional=True)
         self.project = nn.Linear(2 * channels, channels)
@@ -51,5 +73,12 @@ class Decoder(nn.Module):
         """(K,), (K, C) and (K, W, C) -> log-probabilities (K, classes), the next state, attention (K, W)."""
         attention = self.attend(torch.tanh(state[:, None] + encoded))[..., 0].softmax(dim=1)
         context = (attention[:, None] @ encoded)[:, 0]  # (K, C)
-        state = self.gru(self.combine(torch.cat([self.embedding(token), context], dim=1)).relu(), state)
+        embedded = F.dropout(self.embedding(token), DROPOUT, self.training)
+        state = self.gru(self.combine(torch.cat([embedded, context], dim=1)).relu(), state)
         return self.classify(state).log_softmax(dim=1), state, attention
+
+
+class CtcDecoder(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        """(K, W, C) -> log-probabilities (K, W, classes)."""
+        return super().forward(input).float().log_softmax(dim=-1)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,17 +10,25 @@ from ocrcli.weights import read_catalog
 
 if TYPE_CHECKING:
     from ocrcli.engines import Engine
+    from ocrcli.training.contract import Trainer
 
 
 def load(weights: Weights, task: Task, engine: Engine) -> Model:
-    from ocrcli_dbnet.model import DbNet
+    from ocrcli_dbnet import loading
 
-    return DbNet(weights, task, engine)
+    return loading.load(weights, task, engine)
 
 
 def export(weights: Weights, folder: Path) -> None:
-    for name, path in weights.files.items():  # published as ONNX already
-        shutil.copyfile(path, folder / name)
+    from ocrcli_dbnet import loading
+
+    loading.export(weights, folder)
 
 
-plugin = Plugin(frozenset(Task), read_catalog("dbnet"), load, export)
+def trainer() -> type[Trainer]:
+    from ocrcli_dbnet.training import DbNetTrainer
+
+    return DbNetTrainer
+
+
+plugin = Plugin(frozenset(Task), read_catalog("dbnet"), load, export, trainer)

@@ -4,13 +4,12 @@ import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels
-from ocrcli.engines import Engine
+from ocrcli.engines import Network
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.canvas import padded, resized
 from ocrcli.geometry.tiles import spans
-from ocrcli.plugin import Weights
-from ocrcli_dbnet import paddle_config
 from ocrcli_dbnet.kernels import Detection, form_bands
+from ocrcli_dbnet.settings import Settings
 from ocrcli_dbnet.sizes import nearest_size, next_size
 
 MULTIPLE = 32  # of each side of the network's input
@@ -20,15 +19,15 @@ GUIDE_HEIGHT = 96
 
 
 class Detector:
-    def __init__(self, weights: Weights, engine: Engine) -> None:
-        pixels = paddle_config.detector_normalisation(weights.file("detector.yml"))
-        self._network = engine.load(weights.file("detector.onnx"), pixels=pixels)
-        self._thresholds = weights.settings["pixel_threshold"], weights.settings["region_threshold"]
+    def __init__(self, network: Network, settings: Settings, shrink_ratio: float | None) -> None:
+        """`shrink_ratio` is that of the kernels, where it is known to hold."""
+        self._network, self._zoom = network, settings.zoom
+        self._kernels = settings.pixel_threshold, settings.region_threshold, shrink_ratio
 
     def find(self, image: Pixels, scale: float) -> list[Detection]:
         """Lines of text, in the image's own pixels."""
         size = np.array(image.shape[1::-1])
-        scaled = np.maximum(np.rint(size * scale), 1).astype(int)
+        scaled = np.maximum(np.rint(size * scale * self._zoom), 1).astype(int)
         if scaled.min() < 8 * MULTIPLE:  # text cut to its ink needs a margin
             margins = (
                 np.array([next_size(side + MULTIPLE // 2, MULTIPLE) - side for side in scaled.tolist()]) // 2
@@ -39,16 +38,14 @@ class Detector:
             scaled = np.array([nearest_size(side, MULTIPLE) for side in scaled.tolist()])
         probability = self._probability(padded(resized(image, *scaled), *margins))
         factor = size / scaled
-        return [
-            found.scaled(factor, -margins * factor) for found in form_bands(probability, *self._thresholds)
-        ]
+        return [found.scaled(factor, -margins * factor) for found in form_bands(probability, *self._kernels)]
 
     def find_along(self, image: Pixels, guide: Band) -> list[Detection]:
         """Straighten a strip and look there: the network is most exact on level text of middling size."""
         width = nearest_size(GUIDE_HEIGHT * guide.length / guide.height, 2 * MULTIPLE)
         probability = self._probability(guide.straighten(image, width, GUIDE_HEIGHT))
         found = []
-        for item in form_bands(probability, *self._thresholds):
+        for item in form_bands(probability, *self._kernels):
             band = item.band.facing(0)
             middle = band.centre[:, 1].mean() / GUIDE_HEIGHT
             if abs(band.angle) < 0.5 and 0.15 < middle < 0.85:

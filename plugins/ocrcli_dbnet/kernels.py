@@ -32,7 +32,9 @@ class Detection:
         return Detection(self.band.scaled(factor, offset), self.score, guides)
 
 
-def form_bands(probability: Array, pixel_threshold: float, region_threshold: float) -> Iterator[Detection]:
+def form_bands(
+    probability: Array, pixel_threshold: float, region_threshold: float, shrink_ratio: float | None = None
+) -> Iterator[Detection]:
     """`probability` is (H, W) uint8, with 255 for certain text."""
     mask = (probability > pixel_threshold * 255).view(np.uint8)
     outlines, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
@@ -58,12 +60,22 @@ def form_bands(probability: Array, pixel_threshold: float, region_threshold: flo
             if curve and MIN_THICKNESS <= curve.height < CURVE_GAIN * band.height:
                 band = curve
                 guides = guides or (band.grown(1.5 * band.height, 1.2 * band.height),)
-        yield Detection(_unclipped(band), score, guides)
+        yield Detection(_unclipped(band, shrink_ratio), score, guides)
 
 
-def _unclipped(kernel: Band) -> Band:
-    """DB shrinks a line by a multiple of its area over its perimeter; this undoes that."""
-    distance = UNCLIP * kernel.length * kernel.height / (2 * (kernel.length + kernel.height))
+def shrink_distance(line: Band, ratio: float) -> float:
+    """From a line's edge to its kernel's: a multiple of its area over its perimeter."""
+    return (1 - ratio**2) * line.length * line.height / (2 * (line.length + line.height))
+
+
+def _unclipped(kernel: Band, ratio: float | None) -> Band:
+    """Undoes the shrinking: exactly if its ratio is known, and else by the paper's rule of thumb."""
+    area, half_perimeter = kernel.length * kernel.height, kernel.length + kernel.height
+    if ratio is None:
+        distance = UNCLIP * area / (2 * half_perimeter)
+    else:  # the root of d = shrink_distance(kernel grown by d)
+        a, b, c = 4 * (1 + ratio**2), 2 * ratio**2 * half_perimeter, (ratio**2 - 1) * area
+        distance = (math.sqrt(b * b - 4 * a * c) - b) / (2 * a)
     return kernel.grown(distance, distance)
 
 

@@ -1,13 +1,10 @@
 """The stages in order."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from ocrcli.arrays import Pixels
-from ocrcli.engines import Engine
 from ocrcli.geometry.polygons import as_polygon
-from ocrcli.plugin import Model, Task, Weights
+from ocrcli.plugin import Model
 from ocrcli.results import Region
 from ocrcli_dbnet.detector import Detector
 from ocrcli_dbnet.direction import aligned, page_axis, read_in_direction, vertical_lines
@@ -26,11 +23,8 @@ CONFIDENCES = (0.9, 0.85, 0.6)
 class DbNet(Model):
     reads_any_direction = True
 
-    def __init__(self, weights: Weights, task: Task, engine: Engine) -> None:
-        with ThreadPoolExecutor(1) as thread:  # compiling is most of a small job's time
-            recogniser = thread.submit(Recogniser, weights, engine) if task is Task.SPOT else None
-            self._detector = Detector(weights, engine)
-        self._recogniser = recogniser.result() if recogniser else None
+    def __init__(self, detector: Detector, recogniser: Recogniser | None, leniency: float = 0) -> None:
+        self._detector, self._recogniser, self._leniency = detector, recogniser, leniency
 
     def detect(self, image: Pixels) -> list[Region]:
         found, scale = survey(self._detector, image)
@@ -45,15 +39,15 @@ class DbNet(Model):
         found, scale = survey(detector, image)
         lines, direction = read_in_direction(recogniser, image, found)
         lines = retried(recogniser, image, reconsider(detector, recogniser, image, lines, direction))
-        more = overlooked(detector, image, scale, [line.found for line in lines if _is_text(line)])
+        more = overlooked(detector, image, scale, [line.found for line in lines if self._is_text(line)])
         extra = read_lines(recogniser, image, [aligned(item, direction) for item in more if item.score > 0.6])
         lines += extra
-        lines = list(filter(_is_text, mend_breaks(recogniser, image, best_readings(lines))))
+        lines = list(filter(self._is_text, mend_breaks(recogniser, image, best_readings(lines))))
         vertical = vertical_lines(recogniser, image, lines)
         return [as_region(line, line in vertical) for line in lines]
 
-
-def _is_text(line: Line) -> bool:
-    length, band = len(line.reading.text), line.found.band
-    rule = length == 1 and band.length > 2 * band.height  # an edge or a stroke, read as a dash
-    return bool(not rule and line.reading.score >= np.interp(length, LENGTHS, CONFIDENCES))
+    def _is_text(self, line: Line) -> bool:
+        length, band = len(line.reading.text), line.found.band
+        rule = length == 1 and band.length > 2 * band.height  # an edge or a stroke, read as a dash
+        needed = np.interp(length, LENGTHS, CONFIDENCES) - self._leniency
+        return bool(length and not rule and line.reading.score >= needed)

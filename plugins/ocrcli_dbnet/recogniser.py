@@ -11,11 +11,9 @@ import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels
-from ocrcli.engines import Engine, Normalisation
+from ocrcli.engines import Engine, Network
 from ocrcli.errors import WeightsError
 from ocrcli.geometry.band import Band
-from ocrcli.plugin import Weights
-from ocrcli_dbnet import paddle_config
 from ocrcli_dbnet.sizes import nearest_size, next_size
 
 HEIGHT = 48
@@ -35,6 +33,7 @@ LEAST_STRETCHES = (0.85, 0.55)
 MARGIN_ALONG = 0.1  # in heights
 MARGIN_ACROSS = 0.12
 SPACE = 0.1  # the probability, summed over the frames between two characters, that puts a space there
+MAX_GAIN = 6  # of contrast
 DOUBT = 0.7  # a character less sure than this counts against its reading
 
 
@@ -62,15 +61,16 @@ class Reading:
 
 
 class Recogniser:
-    def __init__(self, weights: Weights, engine: Engine) -> None:
-        self._alphabet = paddle_config.alphabet(weights.file("recogniser.yml"))
-        pixels = Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
-        self._network = engine.load(weights.file("recogniser.onnx"), pixels=pixels, best_class=True)
+    def __init__(
+        self, network: Network, classes: Sequence[str], engine: Engine, *, ours: bool = False
+    ) -> None:
+        """`network` answers as with `best_class`. Readers that we train get levelled strips at full width."""
+        self._network, self._alphabet, self._ours = network, classes, ours
         self._batch_size = engine.batch_size
         self._threads = ThreadPoolExecutor(engine.streams)
 
     def read(self, image: Pixels, bands: Sequence[Band], stretch: float | None = None) -> list[Reading]:
-        readings = []
+        readings, stretch = [], stretch or (1 if self._ours else None)
         for first in range(0, len(bands), LINES_AT_ONCE):
             group = bands[first : first + LINES_AT_ONCE]
             readings += self.read_strips([strip_of(image, with_margins(band), stretch) for band in group])
@@ -106,7 +106,7 @@ class Recogniser:
     def _run(self, width: int, windows: Sequence[Pixels]) -> Array:
         batch = np.full((len(windows), HEIGHT, width, 3), PADDING, np.uint8)
         for row, window in zip(batch, windows, strict=True):
-            row[:, : window.shape[1]] = window
+            row[:, : window.shape[1]] = levelled(window) if self._ours else window
         *columns, (classes,) = self._network(batch)
         if classes != len(self._alphabet):
             raise WeightsError(
@@ -156,6 +156,13 @@ def strip_of(image: Pixels, band: Band, stretch: float | None) -> Pixels:
         stretch = min(max(needed, float(np.interp(band.height, SOURCE_HEIGHTS, LEAST_STRETCHES))), 1)
     width = nearest_size(stretch * natural + MIN_PADDING, 16) - MIN_PADDING
     return cv2.resize(strip, (max(width, 2 * STRIDE), HEIGHT))
+
+
+def levelled(strip: Pixels) -> Pixels:
+    """With a standard brightness and contrast, which a small network then need not learn to ignore."""
+    means, deviations = cv2.meanStdDev(strip)
+    gain = min(48 / max(float(deviations.mean()), 1), MAX_GAIN)
+    return cv2.transform(strip, np.column_stack([gain * np.eye(3), PADDING - gain * means]))
 
 
 def _strokes(strip: Pixels) -> int:

@@ -8,7 +8,7 @@ import torch
 
 from data.abcnetv2 import seeded_weights
 from ocrcli import zoo
-from ocrcli_abcnetv2.alphabet import ASCII
+from ocrcli.weights.description import ASCII
 from ocrcli_abcnetv2.settings import Settings
 from support import ROOT
 

@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 from PIL import Image
 
-from ocrcli_abcnetv2.loading import STAGES
+from ocrcli_abcnetv2.loading import stages_of
 from ocrcli_abcnetv2.model import AbcNet
 from support import ocr
 
@@ -87,10 +87,12 @@ def test_an_export_is_standard_onnx_that_onnx_runtime_runs(export, seeded, golde
         onnx.checker.check_model(model)
         assert {node.domain for node in model.graph.node} == {""}
         session = onnxruntime.InferenceSession(export / f"{name}.onnx")
-        return lambda *inputs: session.run(None, dict(zip(STAGES[name].inputs, inputs, strict=True)))
+        return lambda *inputs: session.run(
+            None, dict(zip(stages_of(case.settings)[name].inputs, inputs, strict=True))
+        )
 
     case = seeded("totaltext")
-    model = AbcNet({name: network(name) for name in STAGES}, case.settings, case.alphabet)
+    model = AbcNet({name: network(name) for name in stages_of(case.settings)}, case.settings, case.alphabet)
     regions = model.spot(np.asarray(Image.open(golden_data / "golden/input.png").convert("RGB")))
     fields = "bezier", "score", "text", "text_score", "truncated"
     check([{field: getattr(region, field) for field in fields} for region in regions], case)

@@ -12,7 +12,7 @@ from ocrcli.errors import WeightsError
 from ocrcli.files import sha256_of
 from ocrcli_abcnetv2.alphabet import ASCII, read_table
 from ocrcli_abcnetv2.checkpoint import load_checkpoint, released_name
-from ocrcli_abcnetv2.network import released_network
+from ocrcli_abcnetv2.network import build_network
 from support import shared
 
 LAYOUTS = {
@@ -41,7 +41,7 @@ def state(golden_data):
 
 @pytest.fixture
 def network(seeded):
-    return released_network(seeded("totaltext").settings)
+    return build_network(seeded("totaltext").settings)
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_each_layout_loads_with_tensors_saved_on_a_gpu(network, state, layout, z
 
 def test_the_pickle_is_opened_only_once(network, seeded, state, path):
     case = seeded("totaltext")
-    load_checkpoint(released_network(case.settings), case.checkpoint, path)
+    load_checkpoint(build_network(case.settings), case.checkpoint, path)
     load_checkpoint(network, path.with_name("not opened"), path)
     assert holds(network, state)
 

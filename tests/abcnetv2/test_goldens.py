@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 
 from ocrcli.geometry.bezier import trace
-from ocrcli.nn.bezier_align import BezierAlign
+from ocrcli.nn.poolers import BezierAlign
 from ocrcli_abcnetv2 import pooling
 from ocrcli_abcnetv2.instances import find_instances, network_input
 from ocrcli_abcnetv2.network import build_stages
@@ -41,7 +41,9 @@ def as_network(module):
 def test_every_stage(seeded, golden_data, variant):
     case = seeded(variant)
     golden, settings = case.golden, case.settings
-    stages = {name: module for name, (module, _) in build_stages(case.checkpoint, settings, None).items()}
+    stages = {
+        name: module for name, (module, _) in build_stages(case.checkpoint, settings, released=True).items()
+    }
     image = np.asarray(Image.open(golden_data / "golden/input.png").convert("RGB"))
     original = np.array(image.shape[1::-1])
     batch, resized = network_input(image, settings)

@@ -1,0 +1,108 @@
+"""`ocr train`."""
+
+import shlex
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from ocrcli import zoo
+from ocrcli.cli import options
+from ocrcli.cli.terminal import notify
+
+EXAMPLES = (
+    "Examples:\n\nocr train receipts/ -o tuned/\n\nocr spot new.jpg --weights tuned/"
+    "\n\nocr train signs/ -m abcnetv2 --recipe resnet50 --set pooler=roi_align -o run/"
+)
+SYNTHETIC = "Synthetic text"
+
+
+def train(
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", help="A new folder, or this run's to resume.")
+    ],
+    sets: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[SET]...", help="Labelled images, as for `ocr eval`. With none, all text is synthetic."
+        ),
+    ] = None,
+    recipe: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Start a new network: mini, resnet18 (dbnet only) or resnet50."),
+    ] = None,
+    steps: Annotated[
+        int | None, Option(min=1, metavar="N", help="The recipe's by default; 2000 to fine-tune.")
+    ] = None,
+    rate: Annotated[float | None, Option(metavar="R", help="The highest learning rate.")] = None,
+    seed: Annotated[int | None, Option(min=0, metavar="N", help="0 by default.")] = None,
+    validation: Annotated[
+        list[Path] | None, Option(metavar="SET", help="Score on this, not on held-out images. Repeatable.")
+    ] = None,
+    characters: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="All that it will read. By default the model's and the labels'."),
+    ] = None,
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change any other setting. Repeatable.")
+    ] = None,
+    synthetic: Annotated[
+        float | None,
+        Option(min=0, max=1, metavar="SHARE", help="Of the pictures.", rich_help_panel=SYNTHETIC),
+    ] = None,
+    fonts: Annotated[
+        list[Path] | None,
+        Option(metavar="DIR", help="In place of this machine's. Repeatable.", rich_help_panel=SYNTHETIC),
+    ] = None,
+    words: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Text to draw words from. Repeatable.", rich_help_panel=SYNTHETIC),
+    ] = None,
+    model: options.ModelName = zoo.DEFAULT_MODEL,
+    weights_dir: options.WeightsDir = None,
+    weights: options.OwnWeights = None,
+    device: options.DeviceName = "auto",
+    threads: options.Threads = None,
+    precision: options.PrecisionName = options.Precision.AUTO,
+) -> None:
+    """Fine-tune a model on labelled images, or train a new one."""
+    from ocrcli.cli.training_progress import TrainingProgress, summary
+    from ocrcli.engines.devices import choose_device
+    from ocrcli.memory import keep_large_blocks
+    from ocrcli.training import loop, processes
+    from ocrcli.training.setup import Request, set_up
+
+    def paths(given: list[Path] | None) -> list[Path]:
+        return [path.expanduser() for path in given or ()]
+
+    named = {"steps": steps, "rate": rate, "seed": seed, "synthetic": synthetic}
+    request = Request(
+        sets=paths(sets),
+        output=output.expanduser(),
+        model=model,
+        recipe=recipe,
+        weights=weights and weights.expanduser(),
+        weights_dir=weights_dir and weights_dir.expanduser(),
+        validation=paths(validation),
+        characters=characters,
+        fonts=paths(fonts),
+        words=paths(words),
+        changes=[
+            *(changes or ()),
+            *(f"{name}={value}" for name, value in named.items() if value is not None),
+        ],
+    )
+    first = processes.rank() == 0
+    chosen = choose_device(device, threads or processes.cores_each(), precision.value)
+    run = set_up(request, chosen, notify if first else lambda notice: None)
+    keep_large_blocks()
+    with (
+        run.folder.claimed() if first else nullcontext(),
+        TrainingProgress(run.trainer.plan.steps, first) as progress,
+    ):
+        scores = loop.train(run, progress.report)
+    if first:
+        notify(f"Done: {summary(scores)}")
+        notify(f"Use it with: -m {run.folder.plugin_name} --weights {shlex.quote(str(output))}")

@@ -1,0 +1,85 @@
+"""Reads labelled sets for training, and checks every image and label before the first step."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ocrcli.arrays import Pixels
+from ocrcli.errors import InputError
+from ocrcli.evaluation.label_formats import Label
+from ocrcli.evaluation.predictions import FIRST_PAGE
+from ocrcli.evaluation.sets import Sample
+from ocrcli.geometry.sides import band_of
+from ocrcli.inputs.decode import decode
+from ocrcli.training.scene import Mark, Scene
+
+LEAST_SIDE = 2  # pixels
+STACKED = 1.5  # a word this much higher than long runs downwards, and its corners don't say how
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    image: Path
+    marks: list[Mark]
+
+    def scene(self) -> Scene:
+        return Scene(pixels_of(self.image), self.marks)
+
+
+def pixels_of(image: Path) -> Pixels:
+    try:
+        with closing(decode(image, FIRST_PAGE)) as pages:
+            return next(pages).pixels
+    except InputError as error:
+        raise InputError(f"{image}: {error.message}", error.hint) from error
+
+
+def text_of(label: Label) -> str:
+    return "" if label.ignore else " ".join(unicodedata.normalize("NFC", label.text).split())
+
+
+def checked(
+    samples: Sequence[Sample], alphabet: str, cased_elsewhere: bool, notify: Callable[[str], None]
+) -> list[Example]:
+    """Beside text in both cases, a set with no small letter is taken to have been typed in capitals."""
+    written = "".join(text_of(label) for sample in samples for label in sample.labels)
+    caseless = cased_elsewhere and written.isupper()
+    if foreign := Counter(character for character in written if character not in alphabet):
+        some = " ".join(repr(character) for character, _ in foreign.most_common(10))
+        notify(f"Labels with characters outside the alphabet ({some}) teach detection only.")
+    examples = []
+    for sample in samples:
+        height, width = pixels_of(sample.image).shape[:2]
+        marks = []
+        for label in sample.labels:
+            points = np.array(label.polygon)
+            if not label.ignore and ((points.max(axis=0) < 0) | (points.min(axis=0) > (width, height))).any():
+                raise InputError(
+                    f"{sample.image} is {width} x {height}, and its label {label.text!r} lies outside it.",
+                    "Labels are in pixels of the image as a viewer shows it. Was it resized or turned?",
+                )
+            if mark := _mark(label, alphabet):
+                marks.append(replace(mark, caseless=caseless))
+        if sample.labels and not marks:
+            raise InputError(
+                f"No label of {sample.image} is even {LEAST_SIDE} pixels wide and high.",
+                "Give the points in pixels, not as shares of the image.",
+            )
+        examples.append(Example(sample.image, marks))
+    return examples
+
+
+def _mark(label: Label, alphabet: str) -> Mark | None:
+    if len(label.polygon) < 3:
+        return None
+    band, text = band_of(np.array(label.polygon, float)), text_of(label)
+    if min(band.length, band.height) < LEAST_SIDE:
+        return None
+    stacked = len(text) > 2 and band.height > STACKED * band.length
+    readable = text and not stacked and set(text) <= set(alphabet)
+    return Mark(band, text if readable else None, label.ignore)

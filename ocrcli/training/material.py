@@ -1,0 +1,51 @@
+"""Draws scenes from the labelled sets and from synthetic text, in the plan's proportions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from ocrcli.arrays import Pixels
+from ocrcli.training.augment import random_view
+from ocrcli.training.chance import one_of
+from ocrcli.training.labelled import Example
+from ocrcli.training.plan import Plan
+from ocrcli.training.scene import Scene
+from ocrcli.training.synthetic.painter import Painter
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Material:
+    examples: Sequence[Example]
+    painter: Painter | None
+    plan: Plan
+
+    def is_synthetic(self, rng: Generator) -> bool:
+        return not self.examples or rng.random() < self.plan.synthetic
+
+    def real(self, rng: Generator) -> Scene:
+        """Whole and unchanged."""
+        return one_of(rng, self.examples).scene()
+
+    def synthetic(self, rng: Generator, *, photos: bool = True) -> Scene:
+        """With `photos`, the sets' pictures serve as grounds, at the cost of decoding them."""
+        assert self.painter
+        return self.painter.scene(rng, self.plan.crop, lambda: self._ground(rng) if photos else None)
+
+    def crop(self, rng: Generator) -> Scene:
+        """A square of the plan's size, of either kind."""
+        if self.is_synthetic(rng):
+            return self.synthetic(rng)
+        return random_view(rng, self.real(rng), self.plan.crop, self.plan.heights)
+
+    def _ground(self, rng: Generator) -> Pixels | None:
+        if not self.examples:
+            return None
+        view = random_view(rng, self.real(rng), self.plan.crop, self.plan.heights, aimed=0)
+        for mark in view.marks:
+            outline = mark.band.grown(2, 2).outline().astype(np.int32)
+            x, y = outline[0].clip(0, self.plan.crop - 1)
+            cv2.fillPoly(view.pixels, [outline], view.pixels[y, x].tolist())
+        return view.pixels

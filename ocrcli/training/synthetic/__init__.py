@@ -1,0 +1,1 @@
+"""Draws labelled documents and signs."""

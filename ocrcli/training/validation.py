@@ -1,0 +1,50 @@
+"""Scores the saved weights as `ocr eval` would, through the whole pipeline."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ocrcli.arrays import Pixels
+from ocrcli.engines import Engine
+from ocrcli.evaluation.label_formats import Label
+from ocrcli.evaluation.metrics import Scores, is_labelled_by_line, score_image
+from ocrcli.evaluation.sets import Sample
+from ocrcli.geometry.polygons import as_polygon
+from ocrcli.inputs.page import PageImage
+from ocrcli.pipeline.page import read_page
+from ocrcli.plugin import Plugin, Task, Weights
+from ocrcli.training.curves import SCORES, Record
+from ocrcli.training.labelled import pixels_of
+from ocrcli.training.synthetic.painter import Painter
+
+SYNTHETIC_PAGES = 8
+SYNTHETIC_SIDE = 768
+
+Case = tuple[Pixels, Sequence[Label], bool]  # the last: labelled by line
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Validation:
+    plugin: Plugin
+    sets: Sequence[Sequence[Sample]]
+    painter: Painter | None  # used if there are no sets
+
+    def scores(self, weights: Weights, engine: Engine) -> Record:
+        model, total = self.plugin.load(weights, Task.SPOT, engine), Scores()
+        for pixels, labels, by_line in self._real() if self.sets else self._synthetic():
+            total += score_image(read_page(model, Task.SPOT, PageImage(0, pixels)).regions, labels, by_line)
+        return {name: round(getattr(total, name).hmean, 2) for name in SCORES}
+
+    def _real(self) -> Iterable[Case]:
+        for samples in self.sets:
+            by_line = is_labelled_by_line([label for sample in samples for label in sample.labels])
+            yield from ((pixels_of(sample.image), sample.labels, by_line) for sample in samples)
+
+    def _synthetic(self) -> Iterator[Case]:
+        assert self.painter
+        rng = np.random.default_rng([0] * 8)  # no training seed is this long
+        for _ in range(SYNTHETIC_PAGES):
+            scene = self.painter.scene(rng, SYNTHETIC_SIDE)
+            labels = [Label(as_polygon(mark.band.outline()), mark.text or "", False) for mark in scene.marks]
+            yield scene.pixels, labels, self.painter.by_line

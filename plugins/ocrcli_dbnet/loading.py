@@ -1,0 +1,95 @@
+"""Makes the model from PaddlePaddle's files or from ours, and writes exports. Importing it loads no torch."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ocrcli.arrays import Array
+from ocrcli.engines import Engine, Network, Normalisation, Stage
+from ocrcli.engines.onnx_export import export_stages
+from ocrcli.engines.stages import load_stages
+from ocrcli.plugin import Task, Weights
+from ocrcli.weights.description import STATE, read_description, write_description
+from ocrcli_dbnet import paddle_config
+from ocrcli_dbnet.detector import Detector
+from ocrcli_dbnet.model import DbNet
+from ocrcli_dbnet.recogniser import Recogniser
+from ocrcli_dbnet.settings import Settings
+
+CODE_VERSION = 1  # part of the cache key: raise it when the modules change what they compute
+DESCRIPTION = "dbnet.json"
+STAGES = {
+    "detector": Stage({"pixels": ("", "height", "width")}, ("probability",)),
+    "recogniser": Stage({"strips": ("lines", "", "width")}, ("probabilities",)),
+}
+
+
+def classes_of(alphabet: str) -> list[str]:
+    """CTC's blank comes first and the space last, as in PaddlePaddle's networks."""
+    return ["", *alphabet.replace(" ", ""), " "]
+
+
+def load(weights: Weights, task: Task, engine: Engine) -> DbNet:
+    ours = DESCRIPTION in weights.files or STATE in weights.files
+    return (_trained if ours else _published)(weights, task, engine)
+
+
+def export(weights: Weights, folder: Path) -> None:
+    if STATE in weights.files:
+        settings, alphabet = read_description(weights.file(DESCRIPTION), Settings)
+        export_stages(partial(_build, weights, settings, alphabet), STAGES, folder)
+        write_description(folder / DESCRIPTION, settings, alphabet)
+    else:  # ONNX already
+        for name, path in weights.files.items():
+            shutil.copyfile(path, folder / name)
+
+
+def _published(weights: Weights, task: Task, engine: Engine) -> DbNet:
+    def recogniser() -> Recogniser:
+        pixels = Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
+        classes = paddle_config.alphabet(weights.file("recogniser.yml"))
+        return Recogniser(
+            engine.load(weights.file("recogniser.onnx"), pixels=pixels, best_class=True), classes, engine
+        )
+
+    settings = Settings(weights.settings["pixel_threshold"], weights.settings["region_threshold"])
+    with ThreadPoolExecutor(1) as thread:  # compiling is most of a small job's time
+        reading = thread.submit(recogniser) if task is Task.SPOT else None
+        pixels = paddle_config.detector_normalisation(weights.file("detector.yml"))
+        detector = Detector(engine.load(weights.file("detector.onnx"), pixels=pixels), settings, None)
+    return DbNet(detector, reading.result() if reading else None)
+
+
+def _trained(weights: Weights, task: Task, engine: Engine) -> DbNet:
+    settings, alphabet = read_description(weights.file(DESCRIPTION), Settings)
+    wanted = list(STAGES) if task is Task.SPOT else ["detector"]
+    build = partial(_build, weights, settings, alphabet)
+    networks = load_stages(engine, weights, f"dbnet-{CODE_VERSION}", build, STAGES, wanted)
+    recogniser = None
+    if task is Task.SPOT:
+        recogniser = Recogniser(
+            partial(_best_class, networks["recogniser"]), classes_of(alphabet), engine, ours=True
+        )
+    return DbNet(
+        Detector(networks["detector"], settings, settings.shrink_ratio), recogniser, settings.leniency
+    )
+
+
+def _best_class(network: Network, *strips: Array) -> list[Array]:
+    (probabilities,) = network(*strips)
+    return [
+        probabilities.argmax(-1),
+        probabilities.max(-1),
+        probabilities[..., -1],
+        np.array(probabilities.shape[-1:]),
+    ]
+
+
+def _build(weights: Weights, settings: Settings, alphabet: str) -> Any:
+    from ocrcli_dbnet.stages import build_stages
+
+    return build_stages(weights.file(STATE), settings, len(classes_of(alphabet)))

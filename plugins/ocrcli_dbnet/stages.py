@@ -1,0 +1,32 @@
+"""The two networks that we define, together and as an engine runs them."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from ocrcli.nn.conv import fold_batch_norms
+from ocrcli.nn.state import load_state
+from ocrcli_dbnet.crnn import Crnn
+from ocrcli_dbnet.network import DbNetwork
+from ocrcli_dbnet.recogniser import HEIGHT
+from ocrcli_dbnet.settings import Settings
+
+
+class Networks(nn.Module):
+    def __init__(self, settings: Settings, classes: int) -> None:
+        super().__init__()
+        self.detector = DbNetwork(settings)
+        self.recogniser = Crnn(classes, settings.reader_channels)
+
+
+def build_stages(
+    path: Path, settings: Settings, classes: int
+) -> dict[str, tuple[nn.Module, tuple[Tensor, ...]]]:
+    networks = Networks(settings, classes)
+    load_state(networks, path)
+    fold_batch_norms(networks)
+    return {
+        "detector": (networks.detector, (torch.zeros(1, 96, 160, 3, dtype=torch.uint8),)),
+        "recogniser": (networks.recogniser, (torch.zeros(2, HEIGHT, 80, 3, dtype=torch.uint8),)),
+    }

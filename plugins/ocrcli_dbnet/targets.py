@@ -1,0 +1,44 @@
+"""The maps that DBNet learns to draw."""
+
+import cv2
+import numpy as np
+
+from ocrcli.arrays import Array
+from ocrcli.geometry.band import Band
+from ocrcli.training.scene import Scene
+from ocrcli_dbnet.kernels import shrink_distance
+
+LEAST_HEIGHT = 6  # pixels
+LOW, HIGH = 0.3, 0.7  # the threshold far from a label's edge, and on it
+_BITS = 4  # of sub-pixel precision
+
+
+def target_maps(scene: Scene, ratio: float) -> Array:
+    """(4, H, W): the kernels, where they count, the thresholds, and where those count."""
+    size = np.array(scene.pixels.shape[1::-1])
+    kernels, ignored, border = np.zeros((3, *size[::-1]), np.uint8)
+    closeness = np.zeros(size[::-1], np.float32)
+    for mark in scene.marks:
+        band = mark.band
+        if mark.ignore or min(band.height, band.length) < LEAST_HEIGHT:
+            cv2.fillPoly(ignored, _outline(band), (1,), shift=_BITS)
+            continue
+        distance = shrink_distance(band, ratio)
+        cv2.fillPoly(kernels, _outline(band.grown(-distance, -distance)), (1,), shift=_BITS)
+        points = np.vstack([band.top, band.bottom])
+        low = np.floor(points.min(axis=0) - distance).clip(0, size).astype(int)
+        high = np.ceil(points.max(axis=0) + distance).clip(0, size).astype(int)
+        if (high <= low).any():
+            continue
+        window, outline = np.s_[low[1] : high[1], low[0] : high[0]], _outline(band.scaled(1, -low))
+        edge = cv2.polylines(np.ones_like(border[window]), outline, True, (0,), shift=_BITS)
+        near = 1 - cv2.distanceTransform(edge, cv2.DIST_L2, cv2.DIST_MASK_5) / distance
+        closeness[window] = np.maximum(closeness[window], near)
+        border[window] |= cv2.fillPoly((near > 0).view(np.uint8), outline, (1,), shift=_BITS)
+    return np.stack(
+        [kernels, kernels | (1 - ignored), LOW + (HIGH - LOW) * closeness, border], dtype=np.float32
+    )
+
+
+def _outline(band: Band) -> list[Array]:
+    return [np.rint((np.vstack([band.top, band.bottom[::-1]]) - 0.5) * 2**_BITS).astype(np.int32)]

@@ -1,0 +1,94 @@
+"""How the detector and the reader are trained, side by side."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+
+from ocrcli.errors import UsageError
+from ocrcli.nn.state import read_state
+from ocrcli.plugin import Weights
+from ocrcli.training.contract import Batch, Recipe, State, Trained, Trainer
+from ocrcli.training.ctc import ctc_loss
+from ocrcli.training.material import Material
+from ocrcli.training.plan import Plan
+from ocrcli.weights.description import STATE, read_description
+from ocrcli_dbnet.loading import DESCRIPTION, classes_of
+from ocrcli_dbnet.losses import db_losses
+from ocrcli_dbnet.settings import Settings
+from ocrcli_dbnet.stages import Networks
+from ocrcli_dbnet.strips import ROW, draw_strips, packed
+from ocrcli_dbnet.targets import target_maps
+
+PAPER = Recipe(
+    Settings(0.3, 0.5, deformable=True), Plan(100_000, 16, 640, (10, 120), 0.007, "sgd", 1e-4, "poly")
+)
+MINI = Recipe(
+    Settings(0.3, 0.5, backbone="light", channels=32, shrink_ratio=0.65, dice=True, strips=4),
+    Plan(14_000, 3, 256, (9, 56), 0.003, "muon", 0.05, "linear", synthetic=0.65),
+)
+
+
+class DbNetTrainer(Trainer):
+    recipes: ClassVar = {
+        "mini": MINI,
+        "resnet18": PAPER,
+        "resnet50": replace(PAPER, settings=replace(PAPER.settings, backbone="resnet50")),
+    }
+    by_line = True
+    class_tensors = ("recogniser.classify.", "recogniser.shortcut.")
+    settings: Settings
+
+    @classmethod
+    def open(cls, weights: Weights) -> Trained:
+        if STATE not in weights.files:
+            raise UsageError(
+                "These weights are ONNX, which can't be trained.",
+                "Fine-tune dbnet:mini or a folder from `ocr train`, or start anew with --recipe.",
+            )
+        settings, alphabet = read_description(weights.file(DESCRIPTION), Settings)
+        plan = (MINI if settings.backbone == "light" else PAPER).plan
+        return Trained(Recipe(settings, plan), alphabet, read_state(weights.file(STATE)))
+
+    def classes(self) -> Sequence[str]:
+        return classes_of(self.alphabet)
+
+    def network(self) -> nn.Module:
+        return Networks(self.settings, len(self.classes()))
+
+    def load_backbone(self, network: nn.Module, imagenet: State) -> None:
+        assert isinstance(network, Networks)
+        network.detector.backbone.load_imagenet(imagenet)
+
+    def batches(self, material: Material, rng: Generator, count: int) -> list[Batch]:
+        strips = draw_strips(material, rng, count * self.plan.batch * self.settings.strips * ROW)
+        ids = {character: index for index, character in enumerate(self.classes())}
+        batches = []
+        for index in range(count):
+            scenes = [material.crop(rng) for _ in range(self.plan.batch)]
+            arrays = {
+                "images": np.stack([scene.pixels for scene in scenes]),
+                "maps": np.stack([target_maps(scene, self.settings.shrink_ratio) for scene in scenes]),
+            }
+            if own := strips[index::count]:
+                arrays |= packed(own, ids)
+            batches.append({name: torch.from_numpy(array) for name, array in arrays.items()})
+        return batches
+
+    def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
+        assert isinstance(network, Networks)
+        detector = network.detector
+        features = detector.features(batch["images"])
+        maps = detector.probability(features), detector.threshold(features)
+        losses = db_losses(*maps, batch["maps"], dice=self.settings.dice)
+        if "rows" in batch:
+            logits = network.recogniser.logits(batch["rows"])
+            row, first, frames = batch["places"].T
+            columns = first[:, None] + torch.arange(int(frames.max()), device=first.device)
+            own = logits.float().log_softmax(dim=-1)[row[:, None], columns.clamp(max=logits.shape[1] - 1)]
+            losses["ctc"] = ctc_loss(own, frames, batch["ids"], batch["caseless"], self.classes(), blank=0)
+        return losses
