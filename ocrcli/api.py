@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from ocrcli.errors import InputError, OcrError, PluginError, UsageError, describ
 from ocrcli.inputs.options import DecodeOptions, PageRanges
 from ocrcli.plugin import Model, Task, Weights
 from ocrcli.results import Document, Page
+from ocrcli.weights.description import STATE
 from ocrcli.weights.store import gather
 
 if TYPE_CHECKING:
@@ -111,8 +113,10 @@ def load(
         raise UsageError(f"{entry.name} can't {task}.", "`ocr models` lists what each model does.")
     chosen = choose_device(device, threads, precision)
     folder = weights_dir or os.environ.get("OCR_WEIGHTS_DIR")
-    paths = (Path(path).expanduser() if path else None for path in (folder, weights))
-    files = gather(entry.variant, Task(task), next(paths), next(paths), notify)
+    copies, own = (Path(path).expanduser() if path else None for path in (folder, weights))
+    files = gather(entry.variant, Task(task), copies, own, notify)
+    if own and STATE in files.files:  # results must not pass for those of the variant
+        entry = replace(entry, variant=replace(entry.variant, name="trained"))
     return Reader(entry, Task(task), files, chosen)
 
 

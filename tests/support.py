@@ -40,9 +40,9 @@ def ocr(*arguments, code=0, env=None, before="", text=True, **options):
     return run
 
 
-def start(*arguments, env=None, **options):
+def start(*arguments, env=None, before="", **options):
     return subprocess.Popen(
-        command(*arguments), env=environment(env), stderr=subprocess.PIPE, text=True, **options
+        command(*arguments, before=before), env=environment(env), stderr=subprocess.PIPE, text=True, **options
     )
 
 

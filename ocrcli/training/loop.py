@@ -1,9 +1,12 @@
 """The training loop."""
 
 import math
+import signal
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from statistics import fmean
@@ -26,6 +29,7 @@ from ocrcli.training.optimiser import optimisers
 from ocrcli.training.validation import Validation
 
 ROUND_PIXELS = 3_000_000  # batches are drawn several at a time, so that one picture's lines get spread out
+ROUND_STEPS = 16
 RECORDS = 200  # of the losses, in a run
 VALIDATIONS = 8
 LEAST_BETWEEN_VALIDATIONS = 500  # steps
@@ -51,7 +55,7 @@ class _Rounds(Dataset[list[Batch]]):
 
     def __init__(self, trainer: Trainer, material: Material) -> None:
         self.trainer, self.material, self.rank = trainer, material, processes.rank()
-        self.steps = max(ROUND_PIXELS // (trainer.plan.batch * trainer.plan.crop**2), 1)
+        self.steps = min(max(ROUND_PIXELS // (trainer.plan.batch * trainer.plan.crop**2), 1), ROUND_STEPS)
 
     def __getitem__(self, index: int) -> list[Batch]:
         rng = np.random.default_rng([self.trainer.plan.seed, self.rank, index])
@@ -71,8 +75,26 @@ class _Objective(nn.Module):
 
 def train(run: Run, report: Report) -> Record:
     """From the folder's checkpoint, if it has one. Returns the last validation's scores."""
-    with processes.joined(run.device.name) as device:
-        return _Loop(run, device).finish(report)
+    with processes.joined(run.device.name) as device, _stop_request() as stop:
+        return _Loop(run, device).finish(report, stop)
+
+
+@contextmanager
+def _stop_request() -> Iterator[threading.Event]:
+    """The first Ctrl-C or SIGTERM lets the step end and be saved. Several processes can't agree on a step."""
+    stop = threading.Event()
+
+    def ask(*_: object) -> None:
+        if stop.is_set() or processes.count() > 1:
+            raise KeyboardInterrupt
+        stop.set()
+
+    before = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 class _Loop:
@@ -96,7 +118,7 @@ class _Loop:
             for optimiser, state in zip(self.optimisers, saved["optimisers"], strict=True):
                 optimiser.load_state_dict(state)
 
-    def finish(self, report: Report) -> Record:
+    def finish(self, report: Report, stop: threading.Event) -> Record:
         steps, first = self.plan.steps, processes.rank() == 0
         record_every = max(steps // RECORDS, 1)
         validate_every = max(math.ceil(steps / VALIDATIONS), LEAST_BETWEEN_VALIDATIONS)
@@ -114,6 +136,9 @@ class _Loop:
                 self.history.append({"step": self.step, **losses})
                 recent.clear()
             report(self.step, losses)
+            if stop.is_set():
+                self._save()
+                raise KeyboardInterrupt
             if self.step % validate_every == 0 and self.step < steps:
                 report(self.step, self._validate())
             elif time.monotonic() - saved_at > SAVE_SECONDS:

@@ -5,9 +5,7 @@ from typing import Literal
 
 from ocrcli.errors import UsageError
 
-WARM_UP = 0.03  # shares of the steps
-HOLD = 0.4
-MAX_WARM_UP = 1000
+HOLD = 0.4  # the share of the steps before a linear decay starts
 MAX_CROP = 4096
 
 
@@ -21,6 +19,7 @@ class Plan:
     optimiser: Literal["muon", "sgd"]
     weight_decay: float
     decay: Literal["linear", "poly", "steps"]
+    warm_up: int = 1000  # steps, and at most a tenth of them all
     synthetic: float = 0.5  # its share of the pictures
     documents: float = 0.4  # their share of the synthetic pictures; the rest are signs
     curved: float = 0.25  # the share of signs that bend
@@ -28,7 +27,10 @@ class Plan:
 
     def __post_init__(self) -> None:
         checks = {
-            "steps, batch and rate must be above 0": min(self.steps, self.batch, self.rate) > 0,
+            "steps, batch, rate and warm_up must be above 0": min(
+                self.steps, self.batch, self.rate, self.warm_up
+            )
+            > 0,
             "seed and weight_decay can't be negative": min(self.seed, self.weight_decay) >= 0,
             f"crop must be a multiple of 32, from 64 to {MAX_CROP}": self.crop in range(64, MAX_CROP + 1, 32),
             "heights must rise, from 6 to half the crop": 6
@@ -45,7 +47,7 @@ class Plan:
 
     def rate_at(self, step: int) -> float:
         done = step / self.steps
-        warmth = min((step + 1) / min(WARM_UP * self.steps, MAX_WARM_UP), 1)
+        warmth = min((step + 1) / min(self.warm_up, self.steps / 10), 1)
         share = {
             "linear": min((1 - done) / (1 - HOLD), 1),
             "poly": (1 - done) ** 0.9,

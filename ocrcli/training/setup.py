@@ -151,6 +151,7 @@ def _changed(recipe: Recipe, changes: Sequence[str]) -> Recipe:
         with suppress(tomllib.TOMLDecodeError):  # a bare word stays a word
             values[name.replace("-", "_")] = tomllib.loads(f"value = {text.lower()}")["value"]
     planned = {field.name: values.pop(field.name) for field in fields(Plan) if field.name in values}
+    values = {name.removeprefix("network."): value for name, value in values.items()}  # for a name in both
     own = {field.name: values.pop(field.name) for field in fields(recipe.settings) if field.name in values}
     if values:
         known = sorted(field.name for kind in (Plan, recipe.settings) for field in fields(kind))

@@ -60,7 +60,20 @@ MINI = Recipe(
         curve_beta=0.1,
         jitter=0.07,
     ),
-    Plan(17_000, 4, 256, (11, 60), 0.003, "muon", 0.05, "linear", synthetic=0.75, documents=0.1, curved=0.4),
+    Plan(
+        17_000,
+        4,
+        256,
+        (11, 60),
+        0.003,
+        "muon",
+        0.05,
+        "linear",
+        warm_up=510,
+        synthetic=0.75,
+        documents=0.1,
+        curved=0.4,
+    ),
 )
 
 

@@ -21,7 +21,7 @@ GUIDE_HEIGHT = 96
 class Detector:
     def __init__(self, network: Network, settings: Settings, shrink_ratio: float | None) -> None:
         """`shrink_ratio` is that of the kernels, where it is known to hold."""
-        self._network, self._zoom = network, settings.zoom
+        self._network, self._zoom, self.tallest = network, settings.zoom, settings.tallest
         self._kernels = settings.pixel_threshold, settings.region_threshold, shrink_ratio
 
     def find(self, image: Pixels, scale: float) -> list[Detection]:

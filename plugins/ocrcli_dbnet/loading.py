@@ -49,19 +49,19 @@ def export(weights: Weights, folder: Path) -> None:
 
 
 def _published(weights: Weights, task: Task, engine: Engine) -> DbNet:
-    def recogniser() -> Recogniser:
-        pixels = Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
-        classes = paddle_config.alphabet(weights.file("recogniser.yml"))
-        return Recogniser(
-            engine.load(weights.file("recogniser.onnx"), pixels=pixels, best_class=True), classes, engine
-        )
-
     settings = Settings(weights.settings["pixel_threshold"], weights.settings["region_threshold"])
     with ThreadPoolExecutor(1) as thread:  # compiling is most of a small job's time
-        reading = thread.submit(recogniser) if task is Task.SPOT else None
+        if task is Task.SPOT:
+            pixels = Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
+            reading = thread.submit(
+                engine.load, weights.file("recogniser.onnx"), pixels=pixels, best_class=True
+            )
         pixels = paddle_config.detector_normalisation(weights.file("detector.yml"))
         detector = Detector(engine.load(weights.file("detector.onnx"), pixels=pixels), settings, None)
-    return DbNet(detector, reading.result() if reading else None)
+        if task is Task.DETECT:
+            return DbNet(detector, None)
+        classes = paddle_config.alphabet(weights.file("recogniser.yml"))
+    return DbNet(detector, Recogniser(reading.result(), classes, engine))
 
 
 def _trained(weights: Weights, task: Task, engine: Engine) -> DbNet:

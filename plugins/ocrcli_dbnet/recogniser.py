@@ -33,8 +33,11 @@ LEAST_STRETCHES = (0.85, 0.55)
 MARGIN_ALONG = 0.1  # in heights
 MARGIN_ACROSS = 0.12
 SPACE = 0.1  # the probability, summed over the frames between two characters, that puts a space there
-MAX_GAIN = 6  # of contrast
 DOUBT = 0.7  # a character less sure than this counts against its reading
+# For the readers that we train, which are small and need large letters.
+TRIM = 0.05  # in heights, above and below
+WIDEN = 1.1
+MAX_GAIN = 6  # of contrast
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +67,15 @@ class Recogniser:
     def __init__(
         self, network: Network, classes: Sequence[str], engine: Engine, *, ours: bool = False
     ) -> None:
-        """`network` answers as with `best_class`. Readers that we train get levelled strips at full width."""
+        """`network` answers as with `best_class`. Readers that we train get levelled, close, wide strips."""
         self._network, self._alphabet, self._ours = network, classes, ours
         self._batch_size = engine.batch_size
         self._threads = ThreadPoolExecutor(engine.streams)
 
     def read(self, image: Pixels, bands: Sequence[Band], stretch: float | None = None) -> list[Reading]:
-        readings, stretch = [], stretch or (1 if self._ours else None)
+        if self._ours:
+            bands, stretch = [band.grown(0, -TRIM * band.height) for band in bands], WIDEN * (stretch or 1)
+        readings = []
         for first in range(0, len(bands), LINES_AT_ONCE):
             group = bands[first : first + LINES_AT_ONCE]
             readings += self.read_strips([strip_of(image, with_margins(band), stretch) for band in group])

@@ -20,7 +20,7 @@ MAX_ENLARGEMENT = 1.5
 # Heights of a line as the network sees it, in pixels.
 SMALL = 9  # below this, lines merge and go missing
 EASY = 16  # below this, they may lose their ends
-HUGE = 160  # above this, words fall into letters
+HUGE = 100  # a detector that sees less than this may miss large text without a trace
 MANY = 8  # small lines that make the whole page worth a closer look
 BLIND_SCALE = 0.3  # below this, a page of ordinary print may leave no trace
 SEARCH_SCALE = 0.4
@@ -33,9 +33,10 @@ def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
     area = image.shape[0] * image.shape[1]
     scale = min(MAX_ENLARGEMENT, math.sqrt(min(max(area, LEAST_AREA), OVERVIEW_AREA) / area))
     found = latest = detector.find(image, scale)
-    if not found or any(item.band.height * scale > HUGE for item in found):
+    tallest = detector.tallest
+    if not found or tallest < HUGE or any(item.band.height * scale > tallest for item in found):
         distant = detector.find(image, scale / 3)
-        found = _merged([item for item in distant if item.band.height * scale > HUGE / 2], found)
+        found = _merged([item for item in distant if item.band.height * scale > tallest / 2], found)
     while closer := _closer_scale(latest, scale):
         easy = [item for item in found if item.band.height * scale >= EASY]
         windows = unexplained_detail(image, closer, [item for item in easy if is_line(item)])

@@ -9,6 +9,7 @@ class Settings:
     pixel_threshold: float
     region_threshold: float
     zoom: float = 1  # the detector sees each picture this much larger than the pipeline asks
+    tallest: float = 160  # pixels of text, before the zoom, above which its words fall into letters
     leniency: float = 0  # lowers the confidence that a reading needs
 
     # The networks that we define.

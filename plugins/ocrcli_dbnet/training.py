@@ -29,7 +29,7 @@ PAPER = Recipe(
 )
 MINI = Recipe(
     Settings(0.3, 0.5, backbone="light", channels=32, shrink_ratio=0.65, dice=True, strips=4),
-    Plan(14_000, 3, 256, (9, 56), 0.003, "muon", 0.05, "linear", synthetic=0.65),
+    Plan(11_000, 3, 256, (9, 56), 0.003, "muon", 0.05, "linear", warm_up=420, synthetic=0.65),
 )
 
 

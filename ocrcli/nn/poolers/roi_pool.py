@@ -13,7 +13,8 @@ class RoiPool(BoxPooler):
         rows, has_rows = _bins(cells[:, 1], cells[:, 3], self.height, height)  # (K, H, S)
         columns, has_columns = _bins(cells[:, 0], cells[:, 2], self.width, width)  # (K, W, T)
         places = rows[:, :, None, :, None] * width + columns[:, None, :, None, :]  # (K, H, W, S, T)
-        best = features.reshape(channels, -1).T[places.flatten(3)].amax(dim=3)  # (K, H, W, C)
+        values = features.reshape(channels, -1).T.index_select(0, places.flatten())
+        best = values.reshape(boxes.shape[0], self.height, self.width, -1, channels).amax(dim=3)
         return best.permute(0, 3, 1, 2) * (has_rows[:, None, :, None] & has_columns[:, None, None, :])
 
 

@@ -25,12 +25,16 @@ CASES = (str, str.capitalize, str.upper)
 
 class Words:
     def __init__(self, texts: Sequence[str], alphabet: str) -> None:
-        """Each text gets an equal share, and its words keep their frequencies."""
+        """Each text in this script gets an equal share, and its words keep their frequencies."""
         self.alphabet = frozenset(alphabet)
         self._inked = alphabet.replace(" ", "")
         self._letters = [c for c in self._inked if c.isalpha() and not c.isupper()] or list(self._inked)
         self._letters = [c for c in self._letters if c.isascii()] * 4 + self._letters
-        self._lists = [words for text in texts if (words := re.findall(r"(?<![\w'])\w{1,14}\b", text))]
+        lists = (re.findall(r"(?<![\w'])\w{1,14}\b", text) for text in texts)
+        folded = set(alphabet.lower())
+        self._lists = [
+            words for words in lists if 2 * sum(set(w.lower()) <= folded for w in words) > len(words)
+        ]
         self._accented = defaultdict(list)
         for character in self._inked:
             if (base := unicodedata.normalize("NFD", character)[0]) != character:
