@@ -72,7 +72,8 @@ def train(
     from ocrcli.engines.devices import choose_device
     from ocrcli.memory import keep_large_blocks
     from ocrcli.training import loop, processes
-    from ocrcli.training.setup import Request, set_up
+    from ocrcli.training.request import Request
+    from ocrcli.training.setup import set_up
 
     def paths(given: list[Path] | None) -> list[Path]:
         return [path.expanduser() for path in given or ()]

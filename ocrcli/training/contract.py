@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from ocrcli.arrays import Array
 from ocrcli.plugin import Weights
+from ocrcli.training.material import Material
 from ocrcli.training.plan import Plan
 
-if TYPE_CHECKING:
-    from ocrcli.training.material import Material
-
+Arrays = dict[str, Array]  # a batch as it is drawn; tensors would each hold a file open between processes
 Batch = dict[str, Tensor]
 State = dict[str, Tensor]
 
@@ -36,7 +36,7 @@ class Trainer:
     """One network's recipe for batches and losses. Worker processes get a pickled copy."""
 
     recipes: ClassVar[Mapping[str, Recipe]]
-    #: Synthetic text is marked by line, not by word.
+    #: Where no labelled set shows how, synthetic text is marked by line, not by word.
     by_line: ClassVar[bool]
     #: The names of the tensors that have a row for each class.
     class_tensors: ClassVar[tuple[str, ...]]
@@ -64,7 +64,7 @@ class Trainer:
         """Enter training mode, and freeze what should stay."""
         network.train()
 
-    def batches(self, material: "Material", rng: Generator, count: int) -> list[Batch]:
+    def batches(self, material: Material, rng: Generator, count: int) -> list[Arrays]:
         raise NotImplementedError
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:

@@ -8,28 +8,24 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
 from statistics import fmean
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from torch.utils.data import DataLoader, Dataset
 
 from ocrcli.engines.devices import Device
 from ocrcli.engines.torch_engine import TorchEngine
 from ocrcli.errors import OcrError
 from ocrcli.training import processes
-from ocrcli.training.contract import Batch, Trainer
+from ocrcli.training.batches import as_batch, batches
+from ocrcli.training.contract import Arrays, Batch, Trainer
 from ocrcli.training.curves import Record
 from ocrcli.training.folder import RunFolder
 from ocrcli.training.material import Material
 from ocrcli.training.optimiser import optimisers
 from ocrcli.training.validation import Validation
 
-ROUND_PIXELS = 3_000_000  # batches are drawn several at a time, so that one picture's lines get spread out
-ROUND_STEPS = 16
 RECORDS = 200  # of the losses, in a run
 VALIDATIONS = 8
 LEAST_BETWEEN_VALIDATIONS = 500  # steps
@@ -48,18 +44,6 @@ class Run:
     validation: Validation
     folder: RunFolder
     device: Device
-
-
-class _Rounds(Dataset[list[Batch]]):
-    """Each round follows from the seed alone, so a resumed run sees what an unbroken one would."""
-
-    def __init__(self, trainer: Trainer, material: Material) -> None:
-        self.trainer, self.material, self.rank = trainer, material, processes.rank()
-        self.steps = min(max(ROUND_PIXELS // (trainer.plan.batch * trainer.plan.crop**2), 1), ROUND_STEPS)
-
-    def __getitem__(self, index: int) -> list[Batch]:
-        rng = np.random.default_rng([self.trainer.plan.seed, self.rank, index])
-        return self.trainer.batches(self.material, rng, self.steps)
 
 
 class _Objective(nn.Module):
@@ -124,7 +108,9 @@ class _Loop:
         validate_every = max(math.ceil(steps / VALIDATIONS), LEAST_BETWEEN_VALIDATIONS)
         recent, saved_at = defaultdict(list), time.monotonic()
         report(self.step, {})
-        for batch in self._batches():
+        # On a CPU every core is better spent on the network.
+        workers = 0 if self.device.type == "cpu" else min(self.run.device.threads - 1, MOST_WORKERS)
+        for batch in batches(self.run.trainer, self.run.material, self.step, workers):
             for name, value in self._learn(batch).items():
                 recent[name].append(value)
             self.step += 1
@@ -146,19 +132,10 @@ class _Loop:
                 saved_at = time.monotonic()
         return self._validate() if first else {}
 
-    def _batches(self) -> Iterator[Batch]:
-        rounds = _Rounds(self.run.trainer, self.run.material)
-        first, skipped = divmod(self.step, rounds.steps)
-        # On a CPU every core is better spent on the network.
-        workers = 0 if self.device.type == "cpu" else min(self.run.device.threads - 1, MOST_WORKERS)
-        wanted = range(first, math.ceil(self.plan.steps / rounds.steps))
-        loader = DataLoader(rounds, batch_size=None, sampler=wanted, num_workers=workers)
-        return islice(chain.from_iterable(loader), skipped, skipped + max(self.plan.steps - self.step, 0))
-
-    def _learn(self, batch: Batch) -> dict[str, float]:
+    def _learn(self, arrays: Arrays) -> dict[str, float]:
         torch.manual_seed(hash((self.plan.seed, processes.rank(), self.step)))
         with torch.autocast(self.device.type, self.half, enabled=self.half is not None):
-            losses = self.objective({name: tensor.to(self.device) for name, tensor in batch.items()})
+            losses = self.objective(as_batch(arrays, self.device))
         total = torch.stack(list(losses.values())).sum()
         if not processes.averaged(total).isfinite():
             raise OcrError(

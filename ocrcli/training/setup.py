@@ -1,59 +1,37 @@
 """From what the user asked for to a run that is ready to start. Whatever can be wrong is found here."""
 
 import hashlib
-import tomllib
+import json
 import unicodedata
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
 
 from ocrcli import zoo
 from ocrcli.engines.devices import Device
-from ocrcli.errors import InputError, UsageError, describe
+from ocrcli.errors import InputError, UsageError
+from ocrcli.evaluation.metrics import is_labelled_by_line
 from ocrcli.evaluation.sets import Sample, read_set
-from ocrcli.plugin import Task
 from ocrcli.training.backbones import imagenet_state
-from ocrcli.training.contract import Recipe, Trained, Trainer
 from ocrcli.training.folder import RunFolder
 from ocrcli.training.labelled import checked, pixels_of, text_of
 from ocrcli.training.loop import Run
 from ocrcli.training.material import Material
-from ocrcli.training.plan import Plan
+from ocrcli.training.request import Request, changed
+from ocrcli.training.start import carry_over, starting_point
 from ocrcli.training.synthetic.fonts import Fonts
 from ocrcli.training.synthetic.painter import Painter
-from ocrcli.training.synthetic.words import Words
+from ocrcli.training.synthetic.words import Words, read_words
 from ocrcli.training.validation import Validation
-from ocrcli.weights.description import ASCII, typed
-from ocrcli.weights.store import gather
-
-Notify = Callable[[str], None]
+from ocrcli.weights.description import ASCII
+from ocrcli.weights.store import Notify
 
 SYSTEM_WORDS = Path("/usr/share/dict/words")
 HELD_OUT = 20  # one image in so many,
 MOST_HELD_OUT = 20  # and at most this many of each set
-FINE_TUNING_STEPS = 2000
-FINE_TUNING_RATE = 0.2  # of the recipe's
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    sets: Sequence[Path]
-    output: Path
-    model: str
-    recipe: str | None  # None: fine-tune
-    weights: Path | None
-    weights_dir: Path | None
-    validation: Sequence[Path]
-    characters: str | None
-    fonts: Sequence[Path]
-    words: Sequence[Path]
-    changes: Sequence[str]  # NAME=VALUE
 
 
 def set_up(request: Request, device: Device, notify: Notify) -> Run:
@@ -61,8 +39,8 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     if entry.plugin.trainer is None:
         raise UsageError(f"{entry.plugin_name} can't be trained.")
     kind = entry.plugin.trainer()
-    recipe, start, origin = _starting_point(request, entry, kind, notify)
-    recipe = _changed(recipe, request.changes)
+    recipe, start, origin = starting_point(request, entry, kind, notify)
+    recipe = changed(recipe, request.changes)
     plan = recipe.plan
     if not request.sets and not plan.synthetic:
         raise UsageError("There is nothing to train on.", "Name a labelled set, or allow synthetic text.")
@@ -72,15 +50,17 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     texts = [" ".join(text_of(label) for sample in samples for label in sample.labels) for samples in learned]
     alphabet = _alphabet(request.characters, start.alphabet if start else ASCII, texts)
     trainer = kind(recipe.settings, alphabet, plan)
-    word_lists = [_read_words(path) for path in request.words]
-    labels = [[(sample.image.name, sample.labels) for sample in samples] for samples in learned]
+    word_lists = [read_words(path) for path in request.words]
+    labels = [
+        (sample.image.name, list(map(astuple, sample.labels))) for samples in learned for sample in samples
+    ]
     identity = {
         "model": origin,
         "labels": _digest(labels),
         "characters": alphabet,
         "words": _digest(word_lists),
     }
-    identity |= asdict(trainer.settings) | {f"plan {k}": v for k, v in asdict(plan).items() if k != "steps"}
+    identity |= asdict(trainer.settings) | {f"plan.{k}": v for k, v in asdict(plan).items() if k != "steps"}
     folder = RunFolder(request.output, entry.plugin_name, identity)
     resuming = folder.checkpoint() is not None
 
@@ -88,9 +68,11 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     if plan.synthetic:
         if not word_lists and SYSTEM_WORDS.is_file():
             word_lists = [SYSTEM_WORDS.read_text("utf-8", "ignore")]
+        real = [label for samples in learned for sample in samples for label in sample.labels]
+        by_line = is_labelled_by_line(real) if real else kind.by_line
         words = Words([*word_lists, " ".join(texts)], alphabet)
         painter = Painter(
-            Fonts(request.fonts, alphabet), words, kind.by_line, plan.heights, plan.documents, plan.curved
+            Fonts(request.fonts, alphabet), words, by_line, plan.heights, plan.documents, plan.curved
         )
     cased = any(map(str.islower, alphabet)) and bool(painter or any(map(str.islower, "".join(texts))))
     if sets:
@@ -106,61 +88,11 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     torch.manual_seed(plan.seed)
     network = trainer.network()
     if start:
-        _carry_over(start, trainer, network, notify)
+        carry_over(start, trainer, network, notify)
     elif not resuming and (state := imagenet_state(trainer.settings.backbone, request.weights_dir, notify)):
         trainer.load_backbone(network, state)
     material = Material(examples, painter, plan)
     return Run(trainer, network, material, Validation(entry.plugin, validation, painter), folder, device)
-
-
-def _starting_point(
-    request: Request, entry: zoo.Entry, kind: type[Trainer], notify: Notify
-) -> tuple[Recipe, Trained | None, str]:
-    """The recipe, any weights to go on from, and a name for both."""
-    if request.recipe is not None:
-        if request.weights:
-            raise UsageError(
-                "--recipe starts a new network, and --weights goes on from an old one.", "Give one."
-            )
-        if request.recipe not in kind.recipes:
-            raise UsageError(
-                f"There is no recipe '{request.recipe}'.", f"Choose from: {', '.join(kind.recipes)}."
-            )
-        return kind.recipes[request.recipe], None, entry.plugin_name
-    variant = entry.variant if ":" in request.model else entry.plugin.catalog.built_in or entry.variant
-    if (
-        not request.weights
-        and variant.files
-        and all(key.endswith((".onnx", ".yml")) for key in variant.files)
-    ):
-        raise UsageError(
-            f"{entry.name} is published as ONNX, which can't be trained.",
-            f"Fine-tune with -m {entry.plugin_name}, or start a new network with --recipe.",
-        )
-    weights = gather(variant, Task.SPOT, request.weights_dir, request.weights, notify)
-    start = kind.open(weights)
-    plan = replace(start.recipe.plan, steps=FINE_TUNING_STEPS, rate=FINE_TUNING_RATE * start.recipe.plan.rate)
-    return replace(start.recipe, plan=plan), start, f"{entry.plugin_name} {weights.digest}"
-
-
-def _changed(recipe: Recipe, changes: Sequence[str]) -> Recipe:
-    values: dict[str, Any] = {}
-    for change in changes:
-        name, _, text = (part.strip() for part in change.partition("="))
-        values[name.replace("-", "_")] = text
-        with suppress(tomllib.TOMLDecodeError):  # a bare word stays a word
-            values[name.replace("-", "_")] = tomllib.loads(f"value = {text.lower()}")["value"]
-    planned = {field.name: values.pop(field.name) for field in fields(Plan) if field.name in values}
-    values = {name.removeprefix("network."): value for name, value in values.items()}  # for a name in both
-    own = {field.name: values.pop(field.name) for field in fields(recipe.settings) if field.name in values}
-    if values:
-        known = sorted(field.name for kind in (Plan, recipe.settings) for field in fields(kind))
-        raise UsageError(f"There is no setting '{min(values)}'.", f"Choose from: {', '.join(known)}.")
-    try:
-        settings = replace(recipe.settings, **typed(type(recipe.settings), own))
-        return Recipe(settings, replace(recipe.plan, **typed(Plan, planned)))
-    except ValueError as error:
-        raise UsageError(f"The settings don't work: {error}.") from error
 
 
 def _split(
@@ -191,42 +123,5 @@ def _alphabet(chosen: str | None, known: str, texts: Sequence[str]) -> str:
     return "".join(dict.fromkeys(" " + inked))
 
 
-def _read_words(path: Path) -> str:
-    try:
-        text = path.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise InputError(
-            f"Can't read {path}: {describe(error)}.", "Give --words a UTF-8 text file."
-        ) from error
-    if "\0" in text or not any(map(str.isalnum, text)):
-        raise InputError(f"{path} holds no words in UTF-8.", "Give --words a UTF-8 text file.")
-    return unicodedata.normalize("NFC", text)
-
-
 def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()
-
-
-def _carry_over(start: Trained, trainer: Trainer, network: nn.Module, notify: Notify) -> None:
-    """Every tensor that still fits, and of the class tensors the rows of the characters that stay."""
-    before = type(trainer)(start.recipe.settings, start.alphabet, trainer.plan).classes()
-    old_rows = {name: row for row, name in enumerate(before)}
-    new, old = zip(
-        *((row, old_rows[name]) for row, name in enumerate(trainer.classes()) if name in old_rows),
-        strict=True,
-    )
-    state, fresh = network.state_dict(), []
-    for name, tensor in state.items():
-        known = start.state.get(name)
-        if (
-            known is not None
-            and name.startswith(trainer.class_tensors)
-            and known.shape[1:] == tensor.shape[1:]
-        ):
-            tensor[list(new)] = known[list(old)].to(tensor)
-        elif known is not None and known.shape == tensor.shape:
-            tensor.copy_(known)
-        else:
-            fresh.append(name)
-    if fresh:
-        notify(f"{len(fresh)} of {len(state)} tensors start anew under these settings, such as {fresh[0]}.")
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

@@ -29,7 +29,7 @@ def read_description(path: Path, kind: type[T]) -> tuple[T, str]:
     try:
         description = json.loads(path.read_bytes())
         if description["schema"] != SCHEMA:
-            raise ValueError(f"its schema is {description['schema']}, and this version reads {SCHEMA}")
+            raise ValueError(f"its schema is {description['schema']!r}, and this version reads {SCHEMA}")
         if not isinstance(alphabet := description["alphabet"], str):
             raise ValueError("its alphabet is not a string")
         return kind(**typed(kind, description["settings"])), alphabet

@@ -14,7 +14,7 @@ from ocrcli.errors import UsageError
 from ocrcli.nn.state import read_state
 from ocrcli.plugin import Weights
 from ocrcli.training.backbones import IMAGENET_STD
-from ocrcli.training.contract import Batch, Recipe, State, Trained, Trainer
+from ocrcli.training.contract import Arrays, Batch, Recipe, State, Trained, Trainer
 from ocrcli.training.ctc import capitals_of, ctc_loss
 from ocrcli.training.material import Material
 from ocrcli.training.plan import Plan
@@ -42,6 +42,8 @@ MINI = Recipe(
         max_size=1440,
         threshold=0.3,
         min_score=0.4,
+        min_text_score=0.8,
+        zooms=(1, 0.5, 0.25),
         nms=0.5,
         pool=(8, 32),
         steps=24,
@@ -125,10 +127,10 @@ class AbcNetTrainer(Trainer):
             if name in ("stem", "stages.0") or name.endswith(".norm"):
                 module.eval().requires_grad_(False)
 
-    def batches(self, material: Material, rng: Generator, count: int) -> list[Batch]:
-        return [self.batch([material.crop(rng) for _ in range(self.plan.batch)], rng) for _ in range(count)]
+    def batches(self, material: Material, rng: Generator, count: int) -> list[Arrays]:
+        return [self._batch([material.crop(rng) for _ in range(self.plan.batch)], rng) for _ in range(count)]
 
-    def batch(self, scenes: Sequence[Scene], rng: Generator) -> Batch:
+    def _batch(self, scenes: Sequence[Scene], rng: Generator) -> Arrays:
         height, width = scenes[0].pixels.shape[:2]
         marks = [mark for scene in scenes for mark in scene.marks]
         image_index = np.repeat(np.arange(len(scenes)), [len(scene.marks) for scene in scenes])
@@ -152,7 +154,7 @@ class AbcNetTrainer(Trainer):
         for row, mark in zip(ids, marks, strict=True):
             if mark.text and len(mark.text) <= len(row):
                 row[: len(mark.text)] = [self._ids[character] for character in mark.text]
-        arrays: dict[str, Array] = {
+        return {
             "images": np.stack([scene.pixels for scene in scenes]),
             "owners": np.stack(owners),
             "targets": np.vstack(targets),
@@ -163,7 +165,6 @@ class AbcNetTrainer(Trainer):
             "readable": ~ignored & (ids[:, 0] != self._end),
             "caseless": np.array([mark.caseless for mark in marks], bool),
         }
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:
         assert isinstance(network, nn.ModuleDict)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ocrcli.errors import UsageError
 from ocrcli.nn.state import read_state
 from ocrcli.plugin import Weights
-from ocrcli.training.contract import Batch, Recipe, State, Trained, Trainer
+from ocrcli.training.contract import Arrays, Batch, Recipe, State, Trained, Trainer
 from ocrcli.training.ctc import ctc_loss
 from ocrcli.training.material import Material
 from ocrcli.training.plan import Plan
@@ -64,7 +64,7 @@ class DbNetTrainer(Trainer):
         assert isinstance(network, Networks)
         network.detector.backbone.load_imagenet(imagenet)
 
-    def batches(self, material: Material, rng: Generator, count: int) -> list[Batch]:
+    def batches(self, material: Material, rng: Generator, count: int) -> list[Arrays]:
         strips = draw_strips(material, rng, count * self.plan.batch * self.settings.strips * ROW)
         ids = {character: index for index, character in enumerate(self.classes())}
         batches = []
@@ -76,7 +76,7 @@ class DbNetTrainer(Trainer):
             }
             if own := strips[index::count]:
                 arrays |= packed(own, ids)
-            batches.append({name: torch.from_numpy(array) for name, array in arrays.items()})
+            batches.append(arrays)
         return batches
 
     def losses(self, network: nn.Module, batch: Batch) -> dict[str, Tensor]:

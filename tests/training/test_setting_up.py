@@ -13,11 +13,17 @@ from ocrcli.engines.devices import Device
 from ocrcli.errors import InputError, OcrError, UsageError, WeightsError
 from ocrcli.nn.resnet import BACKBONES, _imagenet_name
 from ocrcli.training import loop
-from ocrcli.training.setup import Request, set_up
+from ocrcli.training.batches import as_batch, batches
+from ocrcli.training.request import Request
+from ocrcli.training.setup import set_up
 from ocrcli.weights.description import read_description
 from ocrcli_dbnet.settings import Settings
 
 SMALL = ["crop=64", "heights=[16, 30]", "batch=2", "synthetic=0"]
+
+
+def first_batch(run):
+    return as_batch(run.trainer.batches(run.material, np.random.default_rng(0), 1)[0], torch.device("cpu"))
 
 
 @pytest.fixture
@@ -132,7 +138,7 @@ def test_a_new_resnet_starts_from_imagenet(run, plugin, tmp_path):
     torch.testing.assert_close(ours, imagenet(standardised), atol=1e-4, rtol=1e-4)
 
     prepared.trainer.prepare(prepared.network)
-    (batch,) = prepared.trainer.batches(prepared.material, np.random.default_rng(0), 1)
+    batch = first_batch(prepared)
     sum(prepared.trainer.losses(prepared.network, batch).values()).backward()
     assert all(p.grad.isfinite().all() for p in prepared.network.parameters() if p.requires_grad)
 
@@ -140,13 +146,27 @@ def test_a_new_resnet_starts_from_imagenet(run, plugin, tmp_path):
 @pytest.mark.parametrize("plugin", ["dbnet", "abcnetv2"])
 def test_mixed_precision_gives_nearly_the_same_losses(run, plugin):
     prepared = run(model=plugin, recipe=None)
-    (batch,) = prepared.trainer.batches(prepared.material, np.random.default_rng(0), 1)
+    batch = first_batch(prepared)
     prepared.network.eval()
     exact = prepared.trainer.losses(prepared.network, batch)
     with torch.autocast("cpu", torch.bfloat16):
         mixed = prepared.trainer.losses(prepared.network, batch)
     sum(mixed.values()).backward()
     torch.testing.assert_close(mixed, exact, atol=0.05, rtol=0.1)
+
+
+def test_worker_processes_draw_the_same_batches(run):
+    prepared = run("synthetic=0.5", "steps=20")
+    alone, with_workers = (
+        list(batches(prepared.trainer, prepared.material, 3, workers)) for workers in (0, 1)
+    )
+    assert len(alone) == 17
+    np.testing.assert_equal(with_workers, alone)
+
+
+def test_synthetic_text_is_marked_as_the_sets_are(run, relabelled):
+    assert not run("synthetic=0.5").material.painter.by_line
+    assert run("synthetic=0.5", sets=[relabelled(text=lambda text: f"{text} up")]).material.painter.by_line
 
 
 def test_a_diverged_run_saves_nothing(run, tmp_path):

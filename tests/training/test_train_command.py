@@ -64,7 +64,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(labelled, tmp_path):
     broken.send_signal(signal.SIGINT)
     broken.communicate()
     assert broken.returncode == 130
-    assert "differs in: plan seed" in ocr(*arguments, tmp_path / "broken", "--seed", 1, code=2).stderr
+    assert "differs in: plan.seed" in ocr(*arguments, tmp_path / "broken", "--seed", 1, code=2).stderr
     assert "Resuming after step" in ocr(*arguments, tmp_path / "broken").stderr
     torch.testing.assert_close(
         weights_in(tmp_path / "broken"), weights_in(tmp_path / "whole"), rtol=0, atol=0

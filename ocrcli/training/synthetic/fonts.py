@@ -75,7 +75,7 @@ class Fonts:
 
     def __init__(self, places: Sequence[Path], alphabet: str) -> None:
         self._alphabet = alphabet
-        system = [file for folder in SYSTEM_FOLDERS for file in _files(Path(folder).expanduser())]
+        system = (file for folder in SYSTEM_FOLDERS for file in _files(Path(folder).expanduser()))
         groups: list[Sequence[Path | None]] = [_files(place) for place in places] or [[None, *system]]
         self._groups = [(files, _shares(files)) for files in groups]
         for files, place in zip(groups, list(map(str, places)) or ["This machine"], strict=True):

@@ -5,9 +5,11 @@ import string
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from numpy.random import Generator
 
+from ocrcli.errors import InputError, describe
 from ocrcli.training.chance import one_of
 
 # 9 stands for a digit, A for a capital and a for a small letter.
@@ -21,6 +23,18 @@ WRAPPINGS = """
 """.split()  # noqa: SIM905
 _SLOTS = {"9": string.digits, "A": string.ascii_uppercase, "a": string.ascii_lowercase}
 CASES = (str, str.capitalize, str.upper)
+
+
+def read_words(path: Path) -> str:
+    try:
+        text = path.read_text("utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise InputError(
+            f"Can't read {path}: {describe(error)}.", "Give --words a UTF-8 text file."
+        ) from error
+    if "\0" in text or not any(map(str.isalnum, text)):
+        raise InputError(f"{path} holds no words in UTF-8.", "Give --words a UTF-8 text file.")
+    return unicodedata.normalize("NFC", text)
 
 
 class Words:

@@ -1,0 +1,41 @@
+"""A run's batches. They follow from the seed alone, so a resumed run sees what an unbroken one would."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader, Dataset
+
+from ocrcli.training import processes
+from ocrcli.training.contract import Arrays, Batch, Trainer
+from ocrcli.training.material import Material
+
+ROUND_PIXELS = 3_000_000
+ROUND_STEPS = 16
+
+
+class _Rounds(Dataset[list[Arrays]]):
+    """Batches are drawn several at a time, so that one picture's lines get spread over them."""
+
+    def __init__(self, trainer: Trainer, material: Material) -> None:
+        self.trainer, self.material, self.rank = trainer, material, processes.rank()
+        self.steps = min(max(ROUND_PIXELS // (trainer.plan.batch * trainer.plan.crop**2), 1), ROUND_STEPS)
+
+    def __getitem__(self, index: int) -> list[Arrays]:
+        rng = np.random.default_rng([self.trainer.plan.seed, self.rank, index])
+        return self.trainer.batches(self.material, rng, self.steps)
+
+
+def batches(trainer: Trainer, material: Material, done: int, workers: int) -> Iterator[Arrays]:
+    """One for each step after the first `done`."""
+    rounds, steps = _Rounds(trainer, material), trainer.plan.steps
+    first, skipped = divmod(done, rounds.steps)
+    wanted = range(first, math.ceil(steps / rounds.steps))
+    loader = DataLoader(rounds, batch_size=None, sampler=wanted, num_workers=workers, collate_fn=list)
+    return islice(chain.from_iterable(loader), skipped, skipped + max(steps - done, 0))
+
+
+def as_batch(arrays: Arrays, device: torch.device) -> Batch:
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
