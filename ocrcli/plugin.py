@@ -56,6 +56,8 @@ class Model:
     view: int | None = None
     #: False: the core turns a page that reads badly, and keeps the best reading.
     reads_any_direction: bool = False
+    #: Less sure readings help the core to choose a turn, and are then dropped.
+    min_text_score: float = 0
 
     def detect(self, image: Pixels) -> Sequence[Region]:
         raise NotImplementedError

@@ -77,7 +77,7 @@ def test_a_refusal_gives_its_reason_and_the_ways_out(hub, status):
     hub.status = status
     run = ocr("spot", SIGN, env=hub.env, code=3)
     assert f"it answered {status}" in run.stderr
-    assert "--weights-dir" in run.stderr
+    assert all(way in run.stderr for way in ("--weights-dir", "-m dbnet:mini", "-m abcnetv2:mini"))
     assert len(hub.requests) == 1
     assert not run.stdout
 
@@ -127,7 +127,8 @@ def test_every_pin_is_complete():
         for entry in (*catalog.variants.values(), *catalog.scripts.values()):
             assert entry.files
             for file in entry.files.values():
-                assert re.fullmatch("[0-9a-f]{40} [0-9a-f]{64}", f"{file.revision} {file.sha256}")
+                assert re.fullmatch("[0-9a-f]{64}", file.sha256)
+                assert file.built_in or re.fullmatch("[0-9a-f]{40}", file.revision)
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ def conv_transpose(
     weight: Tensor,
     bias: Tensor | None = None,
     *,
+    auto_pad: str = "NOTSET",
     dilations: Pair = ONES,
     group: int = 1,
     kernel_shape: Pair = (),
@@ -70,6 +71,7 @@ def conv_transpose(
     strides: Pair = ONES,
 ) -> Tensor:
     _require(x.ndim == 4, f"{x.ndim - 2} spatial axes")
+    _require(not auto_pad.startswith("SAME"), f"the padding {auto_pad}")
     y = F.conv_transpose2d(x, weight, bias, strides, 0, output_padding, group, dilations)
     return _pad(y, [-pad for pad in pads])
 

@@ -20,6 +20,7 @@ def read_page(model: Model, task: Task, image: PageImage) -> Page:
     framed = partial(in_frames, run, model.view) if model.view else run
     turning = task is Task.SPOT and not model.reads_any_direction
     regions = in_best_turn(framed, image.pixels) if turning else framed(image.pixels)
+    regions = [r for r in regions if r.text_score is None or r.text_score >= model.min_text_score]
     height, width = image.pixels.shape[:2]
     ordered, rotation = in_reading_order(regions)
 

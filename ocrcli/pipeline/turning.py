@@ -27,7 +27,7 @@ def in_best_turn(run: Run, image: Pixels) -> Sequence[Region]:
     to_beat = MARGIN * _evidence(best)
     axis = _axis(best) if best else math.pi / 2  # sideways text may not be found at all
     for angle in (axis, axis + math.pi) if axis else (math.pi,):
-        turned = _turned(run, image, angle)
+        turned = read_turned(run, image, angle)
         if _confidence(turned) > _confidence(best) + GAIN and _evidence(turned) > to_beat:
             best, to_beat = turned, _evidence(turned)
         if not (best or turned) or _confidence(best) >= SURE:
@@ -47,7 +47,7 @@ def _axis(regions: Sequence[Region]) -> float:
     return snapped if abs(axis - snapped) < math.radians(15) else axis
 
 
-def _turned(run: Run, image: Pixels, angle: float) -> list[Region]:
+def read_turned(run: Run, image: Pixels, angle: float) -> list[Region]:
     """Read text that lies at `angle`."""
     size = np.array(image.shape[1::-1])
     turn = rotation_matrix(angle)

@@ -27,7 +27,7 @@ OVERLAP = 0.4  # of the smaller of two regions that are one
 
 class AbcNet(Model):
     def __init__(self, stages: Mapping[str, Network], settings: Settings, alphabet: str) -> None:
-        self.view = settings.max_size
+        self.view, self.min_text_score = settings.max_size, settings.min_text_score
         self._stages, self._settings, self._alphabet = stages, settings, alphabet
 
     def detect(self, image: Pixels) -> list[Region]:
@@ -65,11 +65,7 @@ class AbcNet(Model):
             readings = decode_ctc(stages["ctc"](encoded)[0], self._alphabet)
         else:
             readings = decode(stages["decoder"], encoded, self._alphabet, settings.steps)
-        return [
-            _read(regions[index], reading)
-            for index, reading in zip(order, readings, strict=True)
-            if reading.score >= settings.min_text_score
-        ]
+        return [_read(regions[index], reading) for index, reading in zip(order, readings, strict=True)]
 
     def _find(self, batch: Array, resized: Array, image: Pixels) -> tuple[list[Region], list[Array], Array]:
         """The regions, with the feature maps and the curves on them that reading needs."""

@@ -42,7 +42,7 @@ MINI = Recipe(
         max_size=1440,
         threshold=0.3,
         min_score=0.4,
-        min_text_score=0.8,
+        min_text_score=0.85,
         zooms=(1, 0.5, 0.25),
         nms=0.5,
         pool=(8, 32),
@@ -87,6 +87,8 @@ class AbcNetTrainer(Trainer):
 
     def __init__(self, settings: Settings, alphabet: str, plan: Plan) -> None:
         super().__init__(replace(settings, classes=len(alphabet) + 2), alphabet, plan)
+        if plan.batch == 1 and plan.crop <= 1 << settings.levels[1]:
+            raise UsageError("One crop this small leaves batch norm a single value.", "Raise batch or crop.")
         self._end = len(alphabet) + 1
         self._ids = {character: index for index, character in enumerate(alphabet)}
 

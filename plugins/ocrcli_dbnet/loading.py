@@ -75,7 +75,10 @@ def _trained(weights: Weights, task: Task, engine: Engine) -> DbNet:
             partial(_best_class, networks["recogniser"]), classes_of(alphabet), engine, ours=True
         )
     return DbNet(
-        Detector(networks["detector"], settings, settings.shrink_ratio), recogniser, settings.leniency
+        Detector(networks["detector"], settings, settings.shrink_ratio),
+        recogniser,
+        settings.leniency,
+        level_only=True,
     )
 
 

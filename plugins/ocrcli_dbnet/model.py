@@ -1,16 +1,21 @@
 """The stages in order."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import as_polygon
+from ocrcli.pipeline.framing import Run
+from ocrcli.pipeline.turning import read_turned
 from ocrcli.plugin import Model
 from ocrcli.results import Region
 from ocrcli_dbnet.detector import Detector
 from ocrcli_dbnet.direction import aligned, page_axis, read_in_direction, vertical_lines
 from ocrcli_dbnet.lines import Line, read_lines
 from ocrcli_dbnet.recogniser import Recogniser
-from ocrcli_dbnet.scales import is_line, overlooked, survey
+from ocrcli_dbnet.scales import is_line, is_sideways, overlooked, survey
 from ocrcli_dbnet.second_look import best_readings, mend_breaks, reconsider, retried, trace_curves
 from ocrcli_dbnet.words import as_region
 
@@ -23,17 +28,36 @@ CONFIDENCES = (0.9, 0.85, 0.6)
 class DbNet(Model):
     reads_any_direction = True
 
-    def __init__(self, detector: Detector, recogniser: Recogniser | None, leniency: float = 0) -> None:
-        self._detector, self._recogniser, self._leniency = detector, recogniser, leniency
+    def __init__(
+        self,
+        detector: Detector,
+        recogniser: Recogniser | None,
+        leniency: float = 0,
+        *,
+        level_only: bool = False,
+    ) -> None:
+        """`level_only`: the detector has not learned text that runs up or down."""
+        self._detector, self._recogniser = detector, recogniser
+        self._leniency, self._level_only = leniency, level_only
 
-    def detect(self, image: Pixels) -> list[Region]:
+    def detect(self, image: Pixels) -> Sequence[Region]:
+        return self._level(self._detect, image)
+
+    def spot(self, image: Pixels) -> Sequence[Region]:
+        return self._level(self._spot, image)
+
+    def _level(self, run: Run, image: Pixels) -> Sequence[Region]:
+        sideways = self._level_only and is_sideways(self._detector, image)
+        return read_turned(run, image, math.pi / 2) if sideways else run(image)
+
+    def _detect(self, image: Pixels) -> list[Region]:
         found, scale = survey(self._detector, image)
         found += filter(is_line, overlooked(self._detector, image, scale, list(filter(is_line, found))))
         found = trace_curves(self._detector, image, found)
         axis = page_axis(found)
         return [Region(as_polygon(aligned(item, axis).band.outline()), item.score) for item in found]
 
-    def spot(self, image: Pixels) -> list[Region]:
+    def _spot(self, image: Pixels) -> list[Region]:
         detector, recogniser = self._detector, self._recogniser
         assert recogniser, "loaded for detection only"
         found, scale = survey(detector, image)

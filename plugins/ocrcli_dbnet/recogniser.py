@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import cv2
@@ -35,8 +35,9 @@ MARGIN_ACROSS = 0.12
 SPACE = 0.1  # the probability, summed over the frames between two characters, that puts a space there
 DOUBT = 0.7  # a character less sure than this counts against its reading
 # For the readers that we train, which are small and need large letters.
-TRIM = 0.05  # in heights, above and below
-WIDEN = 1.1
+CLOSE_ALONG = 0.22  # their kernels fade towards the ends
+CLOSE_ACROSS = 0.03
+WIDEN = 1.2
 MAX_GAIN = 6  # of contrast
 
 
@@ -73,13 +74,22 @@ class Recogniser:
         self._threads = ThreadPoolExecutor(engine.streams)
 
     def read(self, image: Pixels, bands: Sequence[Band], stretch: float | None = None) -> list[Reading]:
-        if self._ours:
-            bands, stretch = [band.grown(0, -TRIM * band.height) for band in bands], WIDEN * (stretch or 1)
-        readings = []
+        readings: list[Reading] = []
         for first in range(0, len(bands), LINES_AT_ONCE):
             group = bands[first : first + LINES_AT_ONCE]
-            readings += self.read_strips([strip_of(image, with_margins(band), stretch) for band in group])
+            if self._ours:
+                readings += self._read_closely(image, group, WIDEN * (stretch or 1))
+            else:
+                readings += self.read_strips([strip_of(image, with_margins(band), stretch) for band in group])
         return readings
+
+    def _read_closely(self, image: Pixels, bands: Sequence[Band], stretch: float) -> Iterator[Reading]:
+        """Positions are still given as shares of the band `with_margins`."""
+        frames = [band.grown(CLOSE_ALONG * band.height, CLOSE_ACROSS * band.height) for band in bands]
+        readings = self.read_strips([strip_of(image, frame, stretch) for frame in frames])
+        for band, frame, reading in zip(bands, frames, readings, strict=True):
+            ratio = frame.length / with_margins(band).length
+            yield replace(reading, positions=tuple((at - 0.5) * ratio + 0.5 for at in reading.positions))
 
     def read_strips(self, strips: Sequence[Pixels]) -> list[Reading]:
         starts = [range(0, max(strip.shape[1] - OVERLAP, 1), WINDOW - OVERLAP) for strip in strips]

@@ -25,13 +25,13 @@ MANY = 8  # small lines that make the whole page worth a closer look
 BLIND_SCALE = 0.3  # below this, a page of ordinary print may leave no trace
 SEARCH_SCALE = 0.4
 NEAR_SCALE = 0.6  # from this scale on, nothing legible is overlooked for its size
+SIDEWAYS = 3  # times as much text: turned pages are rare
 SPECK = 3 * CELL + 2  # the window around a single marked cell
 
 
 def survey(detector: Detector, image: Pixels) -> tuple[list[Detection], float]:
     """The page's text, and the closest scale at which the whole page was looked at."""
-    area = image.shape[0] * image.shape[1]
-    scale = min(MAX_ENLARGEMENT, math.sqrt(min(max(area, LEAST_AREA), OVERVIEW_AREA) / area))
+    scale = _overview_scale(image)
     found = latest = detector.find(image, scale)
     tallest = detector.tallest
     if not found or tallest < HUGE or any(item.band.height * scale > tallest for item in found):
@@ -82,6 +82,21 @@ def overlooked(
 def is_line(item: Detection) -> bool:
     """From afar, a picture or a paragraph can pass for a stout word, but hardly for a long line."""
     return item.band.length > 4 * item.band.height and item.score > 0.7
+
+
+def is_sideways(detector: Detector, image: Pixels) -> bool:
+    """For a detector that knows only level text: it finds clearly more of it after a quarter turn."""
+
+    def level_length(view: Pixels) -> float:
+        bands = (item.band for item in detector.find(view, _overview_scale(image)))
+        return sum(b.length for b in bands if b.length > 2.5 * b.height and abs(math.sin(b.angle)) < 0.5)
+
+    return level_length(np.ascontiguousarray(np.rot90(image))) > SIDEWAYS * level_length(image)
+
+
+def _overview_scale(image: Pixels) -> float:
+    area = image.shape[0] * image.shape[1]
+    return min(MAX_ENLARGEMENT, math.sqrt(min(max(area, LEAST_AREA), OVERVIEW_AREA) / area))
 
 
 def _closer_scale(found: Sequence[Detection], scale: float) -> float | None:

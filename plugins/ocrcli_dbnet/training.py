@@ -25,10 +25,21 @@ from ocrcli_dbnet.strips import ROW, draw_strips, packed
 from ocrcli_dbnet.targets import target_maps
 
 PAPER = Recipe(
-    Settings(0.3, 0.5, deformable=True), Plan(100_000, 16, 640, (10, 120), 0.007, "sgd", 1e-4, "poly")
+    Settings(0.5, 0.5, deformable=True), Plan(100_000, 16, 640, (10, 120), 0.007, "sgd", 1e-4, "poly")
 )
 MINI = Recipe(
-    Settings(0.3, 0.5, backbone="light", channels=32, shrink_ratio=0.65, dice=True, strips=4),
+    Settings(
+        0.7,
+        0.5,
+        zoom=1.25,
+        tallest=64,
+        leniency=0.1,
+        backbone="light",
+        channels=32,
+        shrink_ratio=0.65,
+        dice=True,
+        strips=4,
+    ),
     Plan(11_000, 3, 256, (9, 56), 0.003, "muon", 0.05, "linear", warm_up=420, synthetic=0.65),
 )
 

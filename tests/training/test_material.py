@@ -85,10 +85,10 @@ def test_a_view_moves_labels_with_the_pixels(seed):
     )
     band = view.marks[0].band
     if np.abs(band.outline() - 128).max() < 128:
-        rows, columns = np.nonzero(view.pixels[..., 1] < view.pixels[..., 1].min() + 60)
-        np.testing.assert_allclose(
-            band.centre.mean(axis=0), (columns.mean() + 0.5, rows.mean() + 0.5), atol=0.5
-        )
+        grey = view.pixels[..., 1].astype(float)
+        ink = cv2.moments((np.median(grey) - 30 - grey).clip(0))
+        centre = np.array([ink["m10"], ink["m01"]]) / ink["m00"] + 0.5
+        np.testing.assert_allclose(band.centre.mean(axis=0), centre, atol=0.3)
     assert 10 < band.height < 46
 
 

@@ -59,6 +59,7 @@ def relabelled(labelled, tmp_path):
         (["backbone=vgg"], {}, "light or resnet18 or resnet50"),
         (["crop=100"], {}, "multiple of 32"),
         (["shrink_ratio=2"], {}, "between 0 and 1"),
+        (["batch=1"], {"model": "abcnetv2", "recipe": "resnet50"}, "Raise batch or crop"),
         ([], {"recipe": "huge"}, "no recipe 'huge'"),
         ([], {"recipe": None, "model": "dbnet:small"}, "published as ONNX"),
         ([], {"sets": []}, "nothing to train on"),
