@@ -1,4 +1,4 @@
-"""Makes a run's weights the built-in ones: python recipes/install.py PLUGIN RUN
+"""Makes a run's weights the built-in ones: python recipes/install.py PLUGIN RUN [--half]
 
 The package gets the ONNX export, which starts at once, and the trained state, to fine-tune from.
 """
@@ -8,6 +8,10 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
+import onnx
+import safetensors.numpy
+
 from ocrcli import zoo
 from ocrcli.files import sha256_of
 from ocrcli.plugin import Weights
@@ -16,10 +20,29 @@ from ocrcli.weights.description import STATE
 ROOT = Path(__file__).parents[1]
 
 
+def _halve(folder: Path) -> None:
+    """They are widened again on loading, so the networks still compute in 32 bits."""
+    state = safetensors.numpy.load_file(folder / STATE)
+    halved = {
+        name: each.astype(np.float16) if each.dtype == np.float32 else each for name, each in state.items()
+    }
+    (folder / STATE).write_bytes(safetensors.numpy.save(halved))
+    for path in folder.glob("*.onnx"):
+        model = onnx.load(path)
+        for tensor in model.graph.initializer:
+            if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) > 1:
+                name, values = tensor.name, onnx.numpy_helper.to_array(tensor).astype(np.float16)
+                tensor.CopyFrom(onnx.numpy_helper.from_array(values, f"{name}.half"))
+                widen = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+                model.graph.node.insert(0, widen)
+        onnx.save(model, path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("plugin")
     parser.add_argument("run", type=Path)
+    parser.add_argument("--half", action="store_true", help="store the weights in 16 bits")
     arguments = parser.parse_args()
     name, run, export = arguments.plugin, arguments.run, zoo.load_plugin(arguments.plugin).export
     assert export
@@ -27,8 +50,10 @@ def main() -> None:
     folder.mkdir(exist_ok=True)
     for path in folder.iterdir():
         path.unlink()
-    export(Weights({file: run / file for file in (STATE, f"{name}.json")}, {}, {}), folder)
+    export(Weights({path.name: path for path in run.iterdir()}, {}, {}), folder)
     shutil.copyfile(run / STATE, folder / STATE)
+    if arguments.half:
+        _halve(folder)
     shutil.copyfile(run / "curves.png", ROOT / f"docs/{name}-mini-curves.png")
     pins = "".join(
         f'files."{path.name}" = {{ path = "mini/{path.name}", size = {path.stat().st_size}, '

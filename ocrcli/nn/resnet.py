@@ -15,13 +15,13 @@ def halve(x: Tensor) -> Tensor:
     return F.max_pool2d(x, 3, stride=2, padding=1)  # (B, C, H, W) -> (B, C, ceil(H/2), ceil(W/2))
 
 
-def _shortcut(in_channels: int, channels: int, stride: int) -> nn.Module:
+def _shortcut(in_channels: int, channels: int, stride: int | tuple[int, int]) -> nn.Module:
     same = in_channels == channels and stride == 1
     return nn.Identity() if same else ConvNorm(in_channels, channels, 1, stride=stride, relu=False)
 
 
 class Basic(nn.Module):
-    def __init__(self, in_channels: int, channels: int, stride: int) -> None:
+    def __init__(self, in_channels: int, channels: int, stride: int | tuple[int, int]) -> None:
         super().__init__()
         self.reduce = ConvNorm(in_channels, channels, 3, stride=stride)
         self.mix = ConvNorm(channels, channels, 3, relu=False)

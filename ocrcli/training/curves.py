@@ -8,7 +8,8 @@ from itertools import cycle
 from PIL import Image, ImageDraw, ImageFont
 
 Record = dict[str, float]  # "step", and each loss or score by its name
-SCORES = ("detect", "spot", "read")
+H_MEANS = ("detect", "spot", "read")
+SCORES = (*H_MEANS, "characters")
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 PANEL = (1200, 800)  # drawn at twice the size, for smooth lines
 LEFT, TOP, RIGHT, BOTTOM = 110, 120, 1130, 710
@@ -27,12 +28,12 @@ def plot(history: Sequence[Record]) -> bytes:
     decades = {
         power: f"{10.0**power:g}" for power in range(math.floor(min(values)), math.floor(max(values)) + 2)
     }
-    steps = max((record["step"] for record in history), default=1)
+    steps = max([1, *(record["step"] for record in history)])
     scores = {name: series[name] for name in SCORES if name in series}
     picture = Image.new("RGB", (2 * PANEL[0], PANEL[1]))
     picture.paste(_panel("Training losses", losses, decades, steps))
     picture.paste(
-        _panel("Validation H-means", scores, {y: str(y) for y in range(0, 101, 20)}, steps), (PANEL[0], 0)
+        _panel("Validation scores", scores, {y: str(y) for y in range(0, 101, 20)}, steps), (PANEL[0], 0)
     )
     picture.reduce(2).quantize(64).save(packed := BytesIO(), "PNG")
     return packed.getvalue()

@@ -49,7 +49,7 @@ def checked(
     """Beside text in both cases, a set with no small letter is taken to have been typed in capitals."""
     written = "".join(text_of(label) for sample in samples for label in sample.labels)
     caseless = cased_elsewhere and written.isupper()
-    if foreign := Counter(character for character in written if character not in alphabet):
+    if foreign := Counter(character for character in written if not _is_within(character, alphabet)):
         some = " ".join(repr(character) for character, _ in foreign.most_common(10))
         notify(f"Labels with characters outside the alphabet ({some}) teach detection only.")
     examples = []
@@ -74,6 +74,11 @@ def checked(
     return examples
 
 
+def _is_within(text: str, alphabet: str) -> bool:
+    """An alphabet may hold letters whole, or apart from their marks."""
+    return any(set(unicodedata.normalize(form, text)) <= set(alphabet) for form in ("NFC", "NFD"))
+
+
 def _mark(label: Label, alphabet: str) -> Mark | None:
     if len(label.polygon) < 3:
         return None
@@ -81,5 +86,5 @@ def _mark(label: Label, alphabet: str) -> Mark | None:
     if min(band.length, band.height) < LEAST_SIDE:
         return None
     stacked = len(text) > 2 and band.height > STACKED * band.length
-    readable = text and not stacked and set(text) <= set(alphabet)
+    readable = text and not stacked and _is_within(text, alphabet)
     return Mark(band, text if readable else None, label.ignore)

@@ -18,20 +18,20 @@ from ocrcli.engines.devices import Device
 from ocrcli.engines.torch_engine import TorchEngine
 from ocrcli.errors import OcrError
 from ocrcli.training import processes
-from ocrcli.training.batches import as_batch, batches
-from ocrcli.training.contract import Arrays, Batch, Trainer
+from ocrcli.training.batches import Drawn, as_batch, batches
+from ocrcli.training.contract import Batch, Trainer
 from ocrcli.training.curves import Record
 from ocrcli.training.folder import RunFolder
 from ocrcli.training.material import Material
 from ocrcli.training.optimiser import optimisers
-from ocrcli.training.validation import Validation
+from ocrcli.training.validation import LineValidation, Validation
 
 RECORDS = 200  # of the losses, in a run
 VALIDATIONS = 8
 LEAST_BETWEEN_VALIDATIONS = 500  # steps
 SAVE_SECONDS = 120
 CLIP = 1  # on each gradient value
-MOST_WORKERS = 8
+MOST_WORKERS = 24
 
 Report = Callable[[int, Record], None]  # steps done, and the losses or scores if there are new ones
 
@@ -41,9 +41,10 @@ class Run:
     trainer: Trainer
     network: nn.Module
     material: Material
-    validation: Validation
+    validation: Validation | LineValidation
     folder: RunFolder
     device: Device
+    is_fine_tuning: bool = False  # then the weights are worth scoring before the first step
 
 
 class _Objective(nn.Module):
@@ -57,8 +58,8 @@ class _Objective(nn.Module):
         return self.trainer.losses(self.network, batch)
 
 
-def train(run: Run, report: Report) -> Record:
-    """From the folder's checkpoint, if it has one. Returns the last validation's scores."""
+def train(run: Run, report: Report) -> list[Record]:
+    """From the folder's checkpoint, if it has one. Returns its history."""
     with processes.joined(run.device.name) as device, _stop_request() as stop:
         return _Loop(run, device).finish(report, stop)
 
@@ -102,12 +103,14 @@ class _Loop:
             for optimiser, state in zip(self.optimisers, saved["optimisers"], strict=True):
                 optimiser.load_state_dict(state)
 
-    def finish(self, report: Report, stop: threading.Event) -> Record:
+    def finish(self, report: Report, stop: threading.Event) -> list[Record]:
         steps, first = self.plan.steps, processes.rank() == 0
         record_every = max(steps // RECORDS, 1)
         validate_every = max(math.ceil(steps / VALIDATIONS), LEAST_BETWEEN_VALIDATIONS)
         recent, saved_at = defaultdict(list), time.monotonic()
         report(self.step, {})
+        if first and self.run.is_fine_tuning and not self.history:
+            self._validate()
         # On a CPU every core is better spent on the network.
         workers = 0 if self.device.type == "cpu" else min(self.run.device.threads - 1, MOST_WORKERS)
         for batch in batches(self.run.trainer, self.run.material, self.step, workers):
@@ -130,9 +133,11 @@ class _Loop:
             elif time.monotonic() - saved_at > SAVE_SECONDS:
                 self._save()
                 saved_at = time.monotonic()
-        return self._validate() if first else {}
+        if first:
+            self._validate()
+        return self.history
 
-    def _learn(self, arrays: Arrays) -> dict[str, float]:
+    def _learn(self, arrays: Drawn) -> dict[str, float]:
         torch.manual_seed(hash((self.plan.seed, processes.rank(), self.step)))
         with torch.autocast(self.device.type, self.half, enabled=self.half is not None):
             losses = self.objective(as_batch(arrays, self.device))

@@ -14,6 +14,7 @@ from ocrcli.training.labelled import Example
 from ocrcli.training.plan import Plan
 from ocrcli.training.scene import Scene
 from ocrcli.training.synthetic.painter import Painter
+from ocrcli.training.synthetic.scribe import Scribe
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,6 +22,7 @@ class Material:
     examples: Sequence[Example]
     painter: Painter | None
     plan: Plan
+    scribe: Scribe | None = None  # in place of the painter, for a network that only reads
 
     def is_synthetic(self, rng: Generator) -> bool:
         return not self.examples or rng.random() < self.plan.synthetic

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, astuple
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import torch
@@ -25,13 +27,16 @@ from ocrcli.training.request import Request, changed
 from ocrcli.training.start import carry_over, starting_point
 from ocrcli.training.synthetic.fonts import Fonts
 from ocrcli.training.synthetic.painter import Painter
+from ocrcli.training.synthetic.prose import PUNCTUATION, Prose
+from ocrcli.training.synthetic.scribe import Scribe
 from ocrcli.training.synthetic.words import Words, read_words
-from ocrcli.training.validation import Validation
+from ocrcli.training.validation import LineValidation, Validation
 from ocrcli.weights.description import ASCII
 
 SYSTEM_WORDS = Path("/usr/share/dict/words")
 HELD_OUT = 20  # one image in so many,
 MOST_HELD_OUT = 20  # and at most this many of each set
+LEAST_SCORED = 12  # images with legible labels
 
 
 def set_up(request: Request, device: Device, notify: Notify) -> Run:
@@ -48,9 +53,13 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     sets = [read_set(path) for path in request.sets]
     learned, validation = _split(sets, [read_set(path) for path in request.validation], notify)
     texts = [" ".join(text_of(label) for sample in samples for label in sample.labels) for samples in learned]
-    alphabet = _alphabet(request.characters, start.alphabet if start else ASCII, texts)
-    trainer = kind(recipe.settings, alphabet, plan)
     word_lists = [read_words(path) for path in request.words]
+    only_reads = entry.plugin.detector is not None
+    if only_reads:  # it learns the scripts that it is shown, as letters and marks apart
+        alphabet = _alphabet(request.characters, ASCII + PUNCTUATION, [*texts, *word_lists], "NFD")
+    else:
+        alphabet = _alphabet(request.characters, start.alphabet if start else ASCII, texts, "NFC")
+    trainer = kind(recipe.settings, alphabet, plan)
     labels = [
         (sample.image.name, list(map(astuple, sample.labels))) for samples in learned for sample in samples
     ]
@@ -64,8 +73,12 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     folder = RunFolder(request.output, entry.plugin_name, identity)
     resuming = folder.checkpoint() is not None
 
-    painter = None
-    if plan.synthetic:
+    painter = scribe = None
+    if plan.synthetic and only_reads:
+        if not (prose := word_lists or [text for text in texts if text.strip()]):
+            raise UsageError("There is no text to learn from.", "Give --words a file of text in the script.")
+        scribe = Scribe(Prose(prose, alphabet), request.fonts)
+    elif plan.synthetic:
         if not word_lists and SYSTEM_WORDS.is_file():
             word_lists = [SYSTEM_WORDS.read_text("utf-8", "ignore")]
         real = [label for samples in learned for sample in samples for label in sample.labels]
@@ -74,7 +87,7 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
         painter = Painter(
             Fonts(request.fonts, alphabet), words, by_line, plan.heights, plan.documents, plan.curved
         )
-    cased = any(map(str.islower, alphabet)) and bool(painter or any(map(str.islower, "".join(texts))))
+    cased = any(map(str.islower, alphabet)) and bool(plan.synthetic or any(map(str.islower, "".join(texts))))
     if sets:
         notify(f"Checking {sum(map(len, sets))} images and their labels")
     examples = [example for samples in learned for example in checked(samples, alphabet, cased, notify)]
@@ -89,10 +102,20 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     network = trainer.network()
     if start:
         carry_over(start, trainer, network, notify)
-    elif not resuming and (state := imagenet_state(trainer.settings.backbone, request.weights_dir, notify)):
-        trainer.load_backbone(network, state)
-    material = Material(examples, painter, plan)
-    return Run(trainer, network, material, Validation(entry.plugin, validation, painter), folder, device)
+    elif not (resuming or only_reads):  # noqa: SIM102
+        if state := imagenet_state(trainer.settings.backbone, request.weights_dir, notify):
+            trainer.load_backbone(network, state)
+    material = Material(examples, painter, plan, scribe)
+    scoring: Validation | LineValidation
+    if only_reads:
+        scored = validation if request.validation or not scribe else []
+        held_out = [example for samples in scored for example in checked(samples, alphabet, cased, notify)]
+        scoring = LineValidation(entry.plugin, material, held_out)
+    else:
+        images = {example.image for example in examples}
+        seen = sum(sample.image in images for samples in validation for sample in samples)
+        scoring = Validation(entry.plugin, validation, painter, seen)
+    return Run(trainer, network, material, scoring, folder, device, is_fine_tuning=start is not None)
 
 
 def _split(
@@ -106,18 +129,30 @@ def _split(
         count = min(len(samples) // HELD_OUT, MOST_HELD_OUT)
         held = set(np.linspace(0, len(samples) - 1, count).astype(int).tolist())
         learned.append([sample for index, sample in enumerate(samples) if index not in held])
-        validation += [[samples[index] for index in sorted(held)]] * bool(held)
-    if validation:
-        notify(f"Holding out {sum(map(len, validation))} images for validation")
+        # One or two images say little, so some that it learns from make up the number.
+        shown = [samples[index] for index in sorted(held)]
+        shown += _legible(learned[-1])[: max(math.ceil(LEAST_SCORED / len(sets)) - len(_legible(shown)), 0)]
+        validation += [shown] * bool(shown)
+    if held_out := sum(map(len, sets)) - sum(map(len, learned)):
+        notify(f"Holding out {held_out} images for validation")
     else:
         notify("Too few images to hold any out: the scores will be on the training images.")
-    return learned, validation or sets
+    return learned, validation
 
 
-def _alphabet(chosen: str | None, known: str, texts: Sequence[str]) -> str:
+def _legible(samples: Sequence[Sample]) -> list[Sample]:
+    return [sample for sample in samples if any(map(text_of, sample.labels))]
+
+
+def _alphabet(chosen: str | None, known: str, texts: Sequence[str], form: Literal["NFC", "NFD"]) -> str:
     if chosen is None:
-        return known + "".join(sorted(set("".join(texts)) - set(known)))
-    inked = "".join(unicodedata.normalize("NFC", chosen).split())
+        written = "".join("".join(set().union(*texts)).split())
+        # Lines are also drawn in capitals.
+        written += written.upper() + written.lower() if form == "NFD" else ""
+        return known + "".join(
+            sorted(set(unicodedata.normalize(form, " ".join(written))) - set(known) - {" "})
+        )
+    inked = "".join(unicodedata.normalize(form, chosen).split())
     if not inked:
         raise UsageError("--characters has no character.")
     return "".join(dict.fromkeys(" " + inked))

@@ -1,25 +1,34 @@
 """Scores the saved weights as `ocr eval` would, through the whole pipeline."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
+import cv2
 import numpy as np
 
 from ocrcli.arrays import Pixels
 from ocrcli.engines import Engine
 from ocrcli.evaluation.label_formats import Label
-from ocrcli.evaluation.metrics import LabelStyle, Scores, score_image
+from ocrcli.evaluation.metrics import LabelStyle, Scores, edit_distance, score_image
 from ocrcli.evaluation.sets import Sample
+from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import as_polygon
 from ocrcli.inputs.page import PageImage
 from ocrcli.pipeline.page import read_page
-from ocrcli.plugin import Model, Plugin, Task, Weights
-from ocrcli.training.curves import SCORES, Record
-from ocrcli.training.labelled import pixels_of
+from ocrcli.plugin import Model, Plugin, Recogniser, Task, Weights
+from ocrcli.training.curves import H_MEANS, Record
+from ocrcli.training.labelled import Example, pixels_of
+from ocrcli.training.lines import real_strips, synthetic_strips
+from ocrcli.training.material import Material
 from ocrcli.training.synthetic.painter import Painter
 
 SYNTHETIC_PAGES = 8
 SYNTHETIC_SIDE = 768
+LINES = 200
+LINE_SIZE = (48, 768)
+SEED = [0] * 8  # no training seed is this long
 
 Case = tuple[Pixels, Sequence[Label], LabelStyle]
 
@@ -29,13 +38,21 @@ class Validation:
     plugin: Plugin
     sets: Sequence[Sequence[Sample]]
     painter: Painter | None  # used if there are no sets
+    seen: int = 0  # of the sets' images, which it also learns from
+
+    @property
+    def description(self) -> str:
+        if not self.sets:
+            return f"{SYNTHETIC_PAGES} synthetic pages"
+        counts = {"held-out": sum(map(len, self.sets)) - self.seen, "training": self.seen}
+        return " and ".join(f"{count} {kind}" for kind, count in counts.items() if count) + " images"
 
     def scores(self, weights: Weights, engine: Engine) -> Record:
         model, total = self.plugin.load(weights, Task.SPOT, engine), Scores()
         assert isinstance(model, Model), "a plugin that is trained finds its own text"
         for pixels, labels, style in self._real() if self.sets else self._synthetic():
             total += score_image(read_page(model, Task.SPOT, PageImage(0, pixels)).regions, labels, style)
-        return {name: round(getattr(total, name).hmean, 2) for name in SCORES}
+        return {name: round(getattr(total, name).hmean, 2) for name in H_MEANS}
 
     def _real(self) -> Iterable[Case]:
         for samples in self.sets:
@@ -44,8 +61,34 @@ class Validation:
 
     def _synthetic(self) -> Iterator[Case]:
         assert self.painter
-        rng = np.random.default_rng([0] * 8)  # no training seed is this long
+        rng = np.random.default_rng(SEED)
         for _ in range(SYNTHETIC_PAGES):
             scene = self.painter.scene(rng, SYNTHETIC_SIDE)
             labels = [Label(as_polygon(mark.band.outline()), mark.text or "", False) for mark in scene.marks]
             yield scene.pixels, labels, LabelStyle(self.painter.by_line)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LineValidation:
+    """For a network that only reads: the share of characters that it gets right, on single lines."""
+
+    plugin: Plugin
+    material: Material
+    examples: Sequence[Example]  # used if all training is on labelled sets, or if the user named them
+
+    @property
+    def description(self) -> str:
+        return f"{LINES} {'labelled' if self.examples else 'synthetic'} lines"
+
+    def scores(self, weights: Weights, engine: Engine) -> Record:
+        recogniser = self.plugin.load(weights, Task.SPOT, engine)
+        assert isinstance(recogniser, Recogniser)
+        draw = real_strips if self.examples else synthetic_strips
+        strips = draw(replace(self.material, examples=self.examples), np.random.default_rng(SEED), *LINE_SIZE)
+        errors = length = 0
+        for strip in (each for each in islice(strips, LINES) if each.text):
+            image, margin = cv2.cvtColor(strip.pixels, cv2.COLOR_GRAY2RGB), -LINE_SIZE[0] / 6
+            (reading,) = recogniser.read(image, [Band.over(image).grown(0, margin)])
+            errors += edit_distance(strip.text or "", unicodedata.normalize("NFD", reading.text))
+            length += len(strip.text or "")
+        return {"characters": round(100 * max(1 - errors / (length or 1), 0), 2)}

@@ -15,17 +15,9 @@ from PIL import Image, ImageDraw, ImageFont
 from ocrcli.arrays import Array
 from ocrcli.errors import InputError
 from ocrcli.training.chance import one_of
+from ocrcli.writing.fonts import fonts_in, installed_fonts
 
 EM = 48  # pixels: glyphs are drawn once, at this size
-SUFFIXES = (".ttf", ".otf", ".ttc")
-SYSTEM_FOLDERS = (
-    "/usr/share/fonts",
-    "~/.local/share/fonts",
-    "/System/Library/Fonts",
-    "/Library/Fonts",
-    "~/Library/Fonts",
-    "C:/Windows/Fonts",
-)
 LIGHTEST = 300  # OpenType weight; hairlines vanish in small print
 
 
@@ -75,8 +67,9 @@ class Fonts:
 
     def __init__(self, places: Sequence[Path], alphabet: str) -> None:
         self._alphabet = alphabet
-        system = (file for folder in SYSTEM_FOLDERS for file in _files(Path(folder).expanduser()))
-        groups: list[Sequence[Path | None]] = [_files(place) for place in places] or [[None, *system]]
+        groups: list[Sequence[Path | None]] = [
+            files if places else [None, *files] for files in font_files(places)
+        ]
         self._groups = [(files, _shares(files)) for files in groups]
         for files, place in zip(groups, list(map(str, places)) or ["This machine"], strict=True):
             if not any(_opened(file, alphabet) for file in files):
@@ -92,8 +85,9 @@ class Fonts:
         return font
 
 
-def _files(place: Path) -> list[Path]:
-    return sorted(file for file in (place, *place.rglob("*")) if file.suffix.lower() in SUFFIXES)
+def font_files(places: Sequence[Path]) -> list[list[Path]]:
+    """Those in each place; with none given, this machine's as one group."""
+    return [fonts_in(place) for place in places] or [installed_fonts()]
 
 
 def _shares(files: Sequence[Path | None]) -> Array:

@@ -1,0 +1,134 @@
+"""Makes a written line look as if it had been printed, scanned or photographed, and cut out by a detector."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from ocrcli.arrays import Array
+from ocrcli.training.chance import log_uniform, one_of
+from ocrcli.training.synthetic.scribe import EM
+
+BORDER = EM  # pixels around the line, where its neighbours go
+FILLED = (0.46, 0.66, 1.0)  # the least, usual and most share of a strip's height that the ink takes
+
+
+def captured(
+    rng: Generator, ink: Array, height: int, heights: tuple[float, float], is_document: bool
+) -> tuple[Array, float, float]:
+    """A grey strip; and the scale and offset that take the ink's columns to the strip's."""
+    sheet = cv2.copyMakeBorder(ink, BORDER, BORDER, BORDER, BORDER, cv2.BORDER_CONSTANT)
+    _surround(rng, sheet, ink)
+    strip, scale, offset = _framed(rng, sheet, ink.shape[0], height)
+    strip = _inked(rng, strip)
+    grey = _on_paper(rng, strip) if is_document else _on_sign(rng, strip)
+    # `heights` are of an em, since tall marks make a line no more legible.
+    return _sensed(rng, grey, log_uniform(rng, *heights), EM * scale), scale, offset
+
+
+def _surround(rng: Generator, sheet: Array, ink: Array) -> None:
+    """The lines above and below, which may reach into this one's, and rules."""
+    rows = len(ink)
+    step = max(round(EM * (1.15 + rng.exponential(0.25))), rows - 2)
+    for way in (-1, 1):
+        if rng.random() < 0.5 and step < rows + BORDER:
+            top = BORDER + way * step
+            first, last = max(-top, 0), min(rows, len(sheet) - top)
+            other = np.roll(ink[first:last], rng.integers(ink.shape[1]), axis=1)
+            sheet[top + first : top + last, BORDER:-BORDER] |= other
+    if rng.random() < 0.08:
+        y = BORDER + one_of(rng, (rows, rows, -3)) + round(rng.normal(0, 3))
+        sheet[y : y + rng.integers(1, 4), rng.integers(2 * BORDER) :] = 255
+    if rng.random() < 0.03:
+        x = one_of(rng, (BORDER - rng.integers(6, 16), sheet.shape[1] - BORDER + rng.integers(4, 14)))
+        sheet[:, x : x + 2] = 255
+
+
+def _framed(rng: Generator, sheet: Array, rows: int, height: int) -> tuple[Array, float, float]:
+    """Loosely cut, tilted, and bent a little so that no two letters are alike."""
+    span = max(rows, EM / 2) / rng.triangular(*FILLED)
+    top = BORDER - (span - rows) * rng.triangular(0.1, 0.5, 0.9)
+    before, after = rng.triangular(0, 0.2, 0.5, 2) * span
+    length = sheet.shape[1] - 2 * BORDER + before + after
+    width = max(round(length * height / span * log_uniform(rng, 0.8, 1.3)), 8)
+    x = (BORDER - before + np.arange(width) * length / width).astype(np.float32)
+    y = (top + np.arange(height) * span / height).astype(np.float32)
+    knots = rng.normal(0, 0.25 * max(span - rows, 2) * rng.random(), (1, one_of(rng, (2, 2, 3, 5))))
+    sway = cv2.resize(knots.clip(-(span - rows) / 2, (span - rows) / 2).astype(np.float32), (width, 1))
+    columns, lines = np.tile(x, (height, 1)), y[:, None] + sway
+    if rng.random() < 0.65:
+        cell, reach = rng.integers(7, 20), rng.uniform(0.02, 0.065)
+        for places in (columns, lines):
+            jitter = rng.standard_normal((height // cell + 1, width // cell + 1), np.float32)
+            places += cv2.resize(jitter * np.float32(reach * cell), (width, height))
+    scale = width / length
+    return cv2.remap(sheet, columns, lines, cv2.INTER_LINEAR), scale, before * scale
+
+
+def _inked(rng: Generator, ink: Array) -> Array:
+    """Strokes that spread or starve, and are ragged as in old print and photocopies."""
+    if rng.random() < 0.45:
+        return ink
+    soft = cv2.GaussianBlur(ink, (5, 5), rng.uniform(0.5, 1.3))
+    level = cv2.mean(soft, (ink > 100).view(np.uint8))[0]  # thin strokes come out paler
+    if rng.random() < 0.5:
+        soft = cv2.add(soft, _noise(rng, ink.shape, level * rng.uniform(0.03, 0.17), 2), dtype=cv2.CV_8U)
+    cut, gain = max(level * rng.uniform(0.3, 0.8), 30), log_uniform(rng, 2.5, 10)
+    return cv2.addWeighted(soft, gain, soft, 0, 128 - gain * max(cut, 128 / gain))
+
+
+def _on_paper(rng: Generator, ink: Array) -> Array:
+    paper, shade = rng.triangular(150, 255, 255), rng.triangular(0, 0, 110)
+    if rng.random() < 0.1:  # the other side shows through
+        back = cv2.blur(np.roll(ink[:, ::-1], rng.integers(len(ink)), axis=0), (4, 4))
+        ink = cv2.max(ink, cv2.convertScaleAbs(back, alpha=rng.uniform(0.05, 0.25)))
+    if rng.random() < 0.12:
+        paper, shade = shade, paper
+    return cv2.addWeighted(ink, (shade - paper) / 255, ink, 0, paper)
+
+
+def _on_sign(rng: Generator, ink: Array) -> Array:
+    ground, shade = rng.uniform(0, 255, 2)
+    while (contrast := abs(ground - shade)) < 45:
+        shade = rng.uniform(0, 255)
+    image = ground + _noise(rng, ink.shape, contrast * rng.uniform(0, 0.2), int(log_uniform(rng, 2, 48)))
+    if rng.random() < 0.3:  # the edge of the board
+        rows = rng.integers(1, 9)
+        image[one_of(rng, (np.s_[:rows], np.s_[-rows:]))] = rng.uniform(0, 255)
+    layers, effect = [(ink, shade)], rng.random()
+    if effect < 0.18:
+        layers.insert(0, (cv2.dilate(ink, np.ones(rng.integers(3, 6, 2), np.uint8)), 255 * (shade < 128)))
+    elif effect < 0.36:
+        layers.insert(0, (np.roll(ink, rng.integers(-3, 4, 2), (0, 1)), rng.uniform(0.4, 1) * (255 - shade)))
+    for cover, tone in layers:
+        image += (np.float32(tone) - image) * (cover * np.float32(1 / 255))
+    return np.asarray(image.clip(0, 255), np.uint8)
+
+
+def _sensed(rng: Generator, image: Array, em: float, drawn: float) -> Array:
+    """Through a lens and a sensor that give an em so many pixels."""
+    height, width = image.shape
+    if em < drawn:
+        size = max(round(width * em / drawn), 2), round(height * em / drawn)
+        image = cv2.resize(cv2.GaussianBlur(image, (5, 5), 0.35 * drawn / em), size)
+    em, kind = min(em, drawn), rng.random()
+    if kind < 0.35:
+        image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 0.1 + em / 24))
+    elif kind < 0.42:
+        image = cv2.blur(image, one_of(rng, ((int(em / 9) + 1, 1), (1, int(em / 12) + 1))))
+    elif kind < 0.54 and em > 19:
+        image = cv2.threshold(image, 0, 255, cv2.THRESH_OTSU)[1]
+    contrast = float(np.ptp(image))
+    if rng.random() < 0.25:
+        image = cv2.add(image, _noise(rng, image.shape, 0.12 * contrast, 64), dtype=cv2.CV_8U)
+    if rng.random() < 0.5:
+        grain = _noise(rng, image.shape, contrast * log_uniform(rng, 0.005, 0.07), 1)
+        image = cv2.add(image, grain, dtype=cv2.CV_8U)
+    if rng.random() < 0.4:
+        packed = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 90))])[1]
+        image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
+
+
+def _noise(rng: Generator, shape: tuple[int, ...], deviation: float, grain: int) -> Array:
+    cells = rng.random((shape[0] // grain + 1, shape[1] // grain + 1), np.float32) - np.float32(0.5)
+    return cv2.resize(cells * np.float32(deviation * 12**0.5), shape[::-1])

@@ -1,0 +1,39 @@
+"""What `--lang` takes: two-letter codes, locales, Tesseract's codes and scripts' names, joined by +."""
+
+import re
+
+_OTHER_NAMES = """
+    af afr, am amh, ar ara arabic, as asm, be bel, bg bul cyrillic, bn ben bengali, ca cat, cs ces, cy cym,
+    da dan, de deu, el ell greek, en eng latin, es spa, et est, eu eus, fa fas, fi fin, fr fra, ga gle,
+    gl glg, he heb iw hebrew, hi hin devanagari, hr hrv, hu hun, id ind, is isl, it ita, ja jpn japanese,
+    ka kat, kk kaz, km khm, ko kor korean hangul, ky kir, lt lit, lv lav, mk mkd, mn mon, mr mar, ms msa,
+    mt mlt, ne nep, nl nld, no nor nb nn, pl pol, ps pus, pt por, ro ron, ru rus eslav, sa san, sk slk,
+    sl slv, sq sqi, sr srp, sv swe, sw swa, ta tam tamil, te tel telugu, tg tgk, th tha thai, tl tgl fil,
+    tr tur, tt tat, ug uig, uk ukr, ur urd, vi vie vietnamese, zh chi hans hant
+"""
+_CODES = {name: group.split()[0] for group in _OTHER_NAMES.split(",") for name in group.split()}
+_WRITTEN_IN = {
+    "Cyrl": "be bg kk ky mk mn ru sr tg tt uk",
+    "Arab": "ar fa ps ug ur",
+    "Deva": "hi mr ne sa",
+    "Beng": "as bn",
+    "Grek": "el",
+    "Hang": "ko",
+    "Hebr": "he",
+    "Qaav": "vi",
+    "Taml": "ta",
+    "Telu": "te",
+    "Thai": "th",
+}
+
+
+def language_codes(lang: str) -> list[str]:
+    """pt-BR, ru_RU.UTF-8 and chi_sim+eng name pt, ru, and zh with en."""
+    names = (re.split("[-_.]", part.strip().rpartition("/")[2])[0] for part in re.split("[+,]", lang.lower()))
+    return list(dict.fromkeys(_CODES.get(name, name) for name in names))
+
+
+def scripts_of(lang: str | None) -> tuple[str, ...]:
+    """Those beside Latin and Han."""
+    codes = language_codes(lang) if lang else []
+    return tuple(script for code in codes for script, known in _WRITTEN_IN.items() if code in known.split())

@@ -1,0 +1,53 @@
+"""Letters that Latin, Cyrillic and Greek print alike. Only the words around them tell which is meant."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from ocrcli.writing.scripts import LATIN, script_of
+
+_ROWS = {  # a column holds one shape; _ where the script lacks it
+    LATIN: "ABCEHIJKMNOPSTXYZaceijopsxyËÏëï___",
+    "Cyrl": "АВСЕНІЈКМ_ОРЅТХУ_асеіјорѕхуЁЇёїГПФ",
+    "Grek": "ΑΒ_ΕΗΙ_ΚΜΝΟΡ_ΤΧΥΖ_____ο_____Ϊ__ΓΠΦ",
+}
+_INTO = {
+    script: {
+        shape: own
+        for row in _ROWS.values()
+        for shape, own in zip(row, own_row, strict=True)
+        if "_" not in (shape, own)
+    }
+    for script, own_row in _ROWS.items()
+}
+ALIKE = frozenset(_ROWS)
+
+
+def possible_scripts(letters: Sequence[str]) -> frozenset[str]:
+    """Those of the three in which all these letters could be written."""
+    return frozenset(
+        script
+        for script, into in _INTO.items()
+        if all(letter in into or script_of(letter[0]) == script for letter in letters)
+    )
+
+
+def settled(characters: Sequence[str], usual: str | None) -> list[str]:
+    """With each word in one script. One that could be in several follows its neighbours, or else `usual`."""
+    runs = groupby(range(len(characters)), lambda index: script_of(characters[index][0]) in ALIKE)
+    words = [list(run) for lettered, run in runs if lettered]
+    options = [possible_scripts([characters[index] for index in word]) for word in words]
+    plain = [(place, min(scripts)) for place, scripts in enumerate(options) if len(scripts) == 1]
+    result = list(characters)
+    for place, (word, scripts) in enumerate(zip(words, options, strict=True)):
+        if len(scripts) > 1:
+            before = [script for at, script in plain if at < place][-1:]
+            after = [script for at, script in plain if at > place][:1]
+            scripts &= {*before, *after} or set(filter(None, [usual]))
+        seen = {script_of(characters[index][0]) for index in word}
+        if len(scripts) != 1 and len(seen) > 1:  # the neighbours disagree, but a word has one script
+            scripts = frozenset({script_of(characters[word[0]][0])}) & options[place]
+        if len(scripts) == 1:
+            into = _INTO[min(scripts)]
+            for index in word:
+                result[index] = into.get(characters[index], characters[index])
+    return result

@@ -1,0 +1,109 @@
+"""Draws a line of text in any script, with HarfBuzz."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import uharfbuzz as hb
+
+from ocrcli.arrays import Array
+from ocrcli.writing.bidi import levels, reordered
+from ocrcli.writing.scripts import COMMON, script_of
+
+ASCENT = 0.88  # of Han characters, in ems
+
+
+class Typeface:
+    """A font file's first face. One that is damaged has no characters."""
+
+    def __init__(self, source: Path | bytes) -> None:
+        face = hb.Face(b"")
+        with suppress(hb.HarfBuzzError):  # it can't be opened
+            face = hb.Face(source if isinstance(source, bytes) else hb.Blob.from_file_path(source))
+        self.font, self.em = hb.Font(face), face.upem
+        self.characters = frozenset(map(chr, face.unicodes))
+        self.has_outlines = not {"glyf", "CFF ", "CFF2"}.isdisjoint(face.table_tags)  # emoji fonts have none
+
+
+typeface = cache(Typeface)
+
+
+class Glyph(NamedTuple):
+    """Lengths are in ems, from the start of the baseline, with y upwards."""
+
+    face: Typeface
+    id: int
+    x: float
+    y: float
+    cluster: int  # the index of the cluster that it shows
+
+
+@dataclass(frozen=True, slots=True)
+class Spacing:
+    letters: float = 0  # ems added to each
+    words: float = 1  # the width of a space, over the font's own
+
+
+@dataclass(frozen=True, slots=True)
+class Shaped:
+    glyphs: list[Glyph]  # from left to right
+    width: float
+
+    def ink(self, size: float, slant: float = 0, *, lying: bool = False) -> tuple[Array, int, int]:
+        """At `size` pixels an em, cropped to the ink; and its left and top, from the baseline's start.
+
+        With `lying`, square characters are turned as in a column that is read like a line.
+        """
+        raster = hb.RasterDraw()
+        for face, glyph, x, y, _ in self.glyphs:
+            scale = size / face.em
+            raster.transform = (scale, 0, slant * scale, -scale, size * (x + slant * y), -size * y)
+            if lying:
+                raster.transform = (0, -scale, -scale, 0, size * (x + ASCENT), 0)
+            raster.draw_glyph(face.font, glyph)
+        image = raster.render()
+        left, top, width, height, stride = image.extents
+        rows = np.frombuffer(image.buffer, np.uint8).reshape(height, stride)
+        return rows[:, :width], left, top
+
+
+def shaped(
+    typed: Sequence[str],
+    faces: Sequence[Typeface],
+    leftward: bool,
+    spacing: Spacing = Spacing(),
+    features: Mapping[str, bool] | None = None,
+    language: str = "und",
+) -> Shaped:
+    """`typed` are clusters, each with its face. `leftward` is the paragraph's direction."""
+    depths, scripts = levels(typed, leftward), _run_scripts(typed)
+    glyphs, pen = [], 0.0
+    runs = groupby(reordered(depths), lambda index: (faces[index], scripts[index], depths[index]))
+    for (face, script, depth), run in runs:
+        indices = sorted(run)
+        owners = [index for index in indices for _ in typed[index]]
+        buffer = hb.Buffer()
+        buffer.add_codepoints([ord(character) for index in indices for character in typed[index]])
+        buffer.direction, buffer.script, buffer.language = "rtl" if depth % 2 else "ltr", script, language
+        hb.shape(face.font, buffer, features and dict(features))
+        for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
+            owner, (x, y, advance, _) = owners[info.cluster], place.position
+            glyphs.append(Glyph(face, info.codepoint, pen + x / face.em, y / face.em, owner))
+            pen += advance / face.em * (spacing.words if typed[owner] == " " else 1)
+            pen += spacing.letters * (advance > 0)  # marks take no room, and get none
+    return Shaped(glyphs, pen)
+
+
+def _run_scripts(typed: Sequence[str]) -> list[str]:
+    """Spaces and punctuation are shaped with the letters before them."""
+    scripts, last = [], COMMON
+    for cluster in typed:
+        script = script_of(cluster[0])
+        last = last if script == COMMON else script
+        scripts.append(last)
+    return scripts

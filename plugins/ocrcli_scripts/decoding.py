@@ -1,0 +1,75 @@
+"""From a reader's frames to characters: CTC's prefix beam search (Hannun et al. 2014)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ocrcli.arrays import Array
+from ocrcli_scripts.ngrams import Ngrams
+
+BEAM = 6
+LEAST = 0.003  # the probability from which a frame's class is tried
+FAR_BEHIND = 1e-4  # a text that is this much less likely than the best is given up
+WEIGHT = 0.45  # of the n-grams, beside the picture
+USUAL = -2.5  # a character's log probability; without it, they would favour short texts
+
+Mark = tuple[int, int, float]  # a class, the frame where it is likeliest, and that probability
+
+
+@dataclass(slots=True)
+class _Prefix:
+    marks: tuple[Mark, ...]
+    context: int
+    in_blank: float = 0  # the probability of the paths that end so,
+    in_letter: float = 0  # and of those that end in its last character
+    best: float = 0  # of the path that gave its marks
+
+
+def decoded(frames: Array, ngrams: Ngrams | None) -> tuple[Mark, ...]:
+    likely = frames >= np.minimum(frames.max(axis=1, keepdims=True), LEAST if ngrams else 1)
+    options: list[list[tuple[int, float]]] = [[] for _ in frames]
+    for frame, index, share in zip(
+        *(each.tolist() for each in (*np.nonzero(likely), frames[likely])), strict=True
+    ):
+        options[frame].append((index, share))
+    beam: dict[tuple[int, ...], _Prefix] = {(): _Prefix((), ngrams.start if ngrams else 0, in_blank=1)}
+    for frame, own in enumerate(options):
+        beam = _advanced(beam, frame, own, ngrams)
+    return next(iter(beam.values())).marks
+
+
+def _advanced(
+    beam: dict[tuple[int, ...], _Prefix], frame: int, options: list[tuple[int, float]], ngrams: Ngrams | None
+) -> dict[tuple[int, ...], _Prefix]:
+    """The likeliest first, scaled so that it has about 1."""
+    following: dict[tuple[int, ...], _Prefix] = {}
+
+    def add(
+        text: tuple[int, ...], marks: tuple[Mark, ...], context: int, blank: float, letter: float
+    ) -> None:
+        prefix = following.get(text) or following.setdefault(text, _Prefix(marks, context))
+        prefix.in_blank += blank
+        prefix.in_letter += letter
+        if blank + letter > prefix.best:
+            prefix.marks, prefix.best = marks, blank + letter
+
+    for text, prefix in beam.items():
+        marks, total = prefix.marks, prefix.in_blank + prefix.in_letter
+        for index, share in options:
+            if not index:
+                add(text, marks, prefix.context, total * share, 0)
+                continue
+            repeats = bool(text) and text[-1] == index
+            if repeats and prefix.in_letter:
+                peak = (*marks[:-1], (index, frame, share)) if share > marks[-1][2] else marks
+                add(text, peak, prefix.context, 0, prefix.in_letter * share)
+            if before := prefix.in_blank if repeats else total:
+                likelihood, context = ngrams.after(prefix.context, index) if ngrams else (USUAL, 0)
+                letter = before * share * math.exp(WEIGHT * (likelihood - USUAL))
+                add((*text, index), (*marks, (index, frame, share)), context, 0, letter)
+    ranked = sorted(following.items(), key=lambda item: -item[1].in_blank - item[1].in_letter)[:BEAM]
+    top = ranked[0][1].in_blank + ranked[0][1].in_letter
+    for _, prefix in ranked:
+        prefix.in_blank, prefix.in_letter = prefix.in_blank / top, prefix.in_letter / top
+    return {text: prefix for text, prefix in ranked if prefix.in_blank + prefix.in_letter > FAR_BEHIND}

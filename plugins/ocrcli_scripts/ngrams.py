@@ -1,0 +1,64 @@
+"""How likely a character is after the four before it. It settles what the picture leaves in doubt."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from ocrcli.arrays import Array
+
+ORDER = 5
+BITS = 12  # of a key, for each character
+LEAST_COUNTS = (1, 1, 2, 3, 4)  # by length, for a sequence to be kept
+BACK_OFF = math.log(0.4)  # for each character of the context that is given up (Brants et al. 2007)
+UNSEEN = -14.0
+GRAIN = 16  # steps to a natural logarithm, in the stored bytes
+_CONTEXT = 2 ** (BITS * (ORDER - 1)) - 1
+
+
+def symbols_of(classes: Sequence[str]) -> list[int]:
+    """All digits of a kind count as one, so that no number is likelier than another."""
+    names = [chr(ord(name) - int(name)) if name.isdecimal() else name for name in classes]
+    return [classes.index(name) for name in names]
+
+
+class Ngrams:
+    def __init__(self, path: Path, classes: Sequence[str]) -> None:
+        table = safetensors.numpy.load_file(path)
+        self._keys, self._costs = memoryview(table["keys"].cumsum()), memoryview(table["costs"])
+        self._symbols = symbols_of(classes)
+        self.start = self._symbols[classes.index(" ")]
+        self.after = lru_cache(maxsize=2**16)(self._after)
+
+    def _after(self, context: int, index: int) -> tuple[float, int]:
+        """The log probability of that class, and the context that it leaves."""
+        key = context << BITS | self._symbols[index]
+        penalty = 0.0
+        for length in range(-(-key.bit_length() // BITS), 0, -1):
+            short = key & (2 ** (BITS * length) - 1)
+            at = bisect_left(self._keys, short)
+            if at < len(self._keys) and self._keys[at] == short:
+                return penalty - self._costs[at] / GRAIN, key & _CONTEXT
+            penalty += BACK_OFF
+        return UNSEEN, key & _CONTEXT
+
+
+def write_ngrams(path: Path, lines: Iterable[str], classes: Sequence[str]) -> None:
+    """`lines` are decomposed, and run from left to right."""
+    symbols = dict(zip(classes, symbols_of(classes), strict=True))
+    text = np.array([symbols[character] for line in lines for character in f" {line}"], np.int64)
+    tables: list[tuple[Array, Array]] = []
+    keys, shorter = text, (np.zeros(1, np.int64), np.array([len(text)]))
+    for length, least in enumerate(LEAST_COUNTS, 1):
+        found, counts = np.unique(keys, return_counts=True)
+        shares = counts / shorter[1][np.searchsorted(shorter[0], found >> BITS)]
+        costs = np.minimum(np.rint(-GRAIN * np.log(shares)), 255).astype(np.uint8)
+        tables.append((found[counts >= least], costs[counts >= least]))
+        keys, shorter = keys[:-1] << BITS | text[length:], (found, counts)
+    keys, costs = map(np.concatenate, zip(*tables, strict=True))
+    # The steps between sorted keys compress far better than the keys.
+    path.write_bytes(safetensors.numpy.save({"keys": np.diff(keys, prepend=0), "costs": costs}))

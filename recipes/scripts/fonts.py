@@ -1,0 +1,73 @@
+"""Collects the fonts of families.toml: python recipes/scripts/fonts.py STORE MATERIAL
+
+Run texts.py first. Each font is cut down to the characters of its texts, so that all fit on any machine.
+"""
+
+import argparse
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+import uharfbuzz as hb
+from packages import debian, google_font
+
+from ocrcli.training.synthetic.prose import Text
+from ocrcli.weights.description import ASCII
+
+#: Faces that are no plain text, that draw other letters than they are given, or that are kept for testing.
+LEFT_OUT = re.compile(
+    r"math|symbol|dingbat|D050000L|music|stam|rashi|hadasim|thin|hair|extralight|black|tifinagh\w|guides"
+    r"|initials|sc[0-9-]|outline|kacst(qurn|one|titlel)|colored|cjk-bold|cmun(?!rm|bx|ti|ss|tt|sx|bmr)"
+    r"|free\w+(oblique|italic)|unjamo|nanum\w+(extrabold|eb|_ac\w+|light)\.",
+    re.IGNORECASE,
+)
+GOOGLE_STYLES = re.compile(r"_(400Regular|400Regular_Italic|700Bold|300Light)\.ttf")
+#: These draw ASCII digits as Arabic ones, so the digits are left to other fonts.
+FALSE_DIGITS = ("kacst", "farsiweb", "freefarsi", "paktype", "nafees")
+
+
+def families(store: Path) -> Iterator[tuple[str, str, list[Path]]]:
+    table = tomllib.loads(Path(__file__).with_name("families.toml").read_text("utf-8"))
+    for kind, sources in table.items():
+        for name in sources["debian"].split():
+            folder = debian(name if name.startswith("culmus") else f"fonts-{name}", store)
+            files = [path for path in sorted(folder.rglob("*.[ot]t[fc]")) if not path.is_symlink()]
+            yield kind, name, [path for path in files if not LEFT_OUT.search(path.name)]
+        for name in sources["google"].split():
+            files = sorted({path.name: path for path in google_font(name, store).rglob("*.ttf")}.values())
+            yield kind, name, [path for path in files if GOOGLE_STYLES.search(path.name)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("store", type=Path)
+    parser.add_argument("material", type=Path)
+    arguments = parser.parse_args()
+    texts = [Text.of(path.read_text("utf-8")) for path in sorted(arguments.material.glob("texts/*.txt"))]
+    inventories = [set(text.running + text.running.upper()) for text in texts]
+    for kind, name, files in families(arguments.store):
+        for path in files:
+            blob = hb.Blob.from_file_path(path)
+            face = hb.Face(blob, 1 if "CJK" in path.name else 0)  # the Korean face of Noto's collections
+            has, wanted = set(map(chr, face.unicodes)), set()
+            for text, inventory in zip(texts, inventories, strict=True):
+                # Korean fonts have kana, but not the rest of Japanese.
+                able = text.letters <= has and (text.script != "Hira" or "読" in has)
+                wanted |= inventory if able else set()
+            subset = hb.SubsetInput()
+            if not wanted:
+                continue
+            wanted = wanted - set("0123456789") if name in FALSE_DIGITS else wanted | set(ASCII)
+            subset.unicode_set.update(hb.Set(map(ord, wanted | {"\u0640"})))
+            subset.layout_feature_tag_set.update(hb.Set(int.from_bytes(tag) for tag in (b"onum", b"dlig")))
+            subset.flags = hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.DESUBROUTINIZE
+            (folder := arguments.material / kind / name).mkdir(parents=True, exist_ok=True)
+            try:
+                (folder / f"{path.stem}.otf").write_bytes(subset.subset(face).blob.data)
+            except RuntimeError:
+                print(f"Left out {path.name}, which can't be cut down")
+
+
+if __name__ == "__main__":
+    main()
