@@ -9,6 +9,7 @@ from pathlib import Path
 from measure import OCR, hardware, measure
 from PIL import Image, ImageDraw, ImageFont
 
+from ocrcli.batch.destinations import Delivery
 from ocrcli.batch.finding import Finder, Input, name_roots
 from ocrcli.batch.folder import Folder
 from ocrcli.batch.recipe import Recipe
@@ -53,7 +54,7 @@ def finished_job(inputs: Path, out: Path, count: int) -> None:
     with folder.opened():
         for item in finder:
             assert isinstance(item, Input)
-            with folder.receiving(item, []) as receive:
+            with folder.receiving(item, Delivery()) as receive:
                 receive(Format.JSON, b"{}", "")
 
 

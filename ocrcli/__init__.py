@@ -1,20 +1,24 @@
 """Find and read text: `ocrcli.load().spot("sign.jpg")`."""
 
 from ocrcli.api import Reader, load
+from ocrcli.documents import Document, Page
 from ocrcli.errors import (
     DeviceError,
     FallbackWarning,
     InputError,
     OcrError,
     PluginError,
+    UnreadWarning,
     UsageError,
     WeightsError,
 )
 from ocrcli.privacy import switch_off_usage_reports
-from ocrcli.results import Document, Page, Region, Word
+from ocrcli.results import Block, Cell, Region, Word
 from ocrcli.version import __version__
 
 __all__ = [
+    "Block",
+    "Cell",
     "DeviceError",
     "Document",
     "FallbackWarning",
@@ -24,6 +28,7 @@ __all__ = [
     "PluginError",
     "Reader",
     "Region",
+    "UnreadWarning",
     "UsageError",
     "WeightsError",
     "Word",

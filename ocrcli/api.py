@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import io
 import os
 import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from ocrcli import zoo
 from ocrcli.choice import ModelChoice
-from ocrcli.errors import FallbackWarning, InputError, Notify, UsageError
+from ocrcli.documents import Document, Origin
+from ocrcli.errors import FallbackWarning, InputError, Notify, UnreadWarning, UsageError
+from ocrcli.files import stamp_of
 from ocrcli.inputs.options import ReadOptions, read_options
 from ocrcli.plugin import Task
-from ocrcli.results import Document
+from ocrcli.results import Page
 from ocrcli.service import Service
 
 if TYPE_CHECKING:
@@ -20,7 +26,10 @@ if TYPE_CHECKING:
 
     from ocrcli.arrays import Array
 
-    Source = str | os.PathLike[str] | bytes | Array | Image
+    Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Array | Image
+    Pages = str | int | Iterable[int] | None  # counted from 1
+
+AHEAD = 4  # sources in work or waiting, for each core
 
 
 class Reader(Service):
@@ -30,40 +39,89 @@ class Reader(Service):
         self,
         source: Source,
         *,
-        pages: str | None = None,
+        pages: Pages = None,
         dpi: float | None = None,
         password: str | None = None,
+        crop: Sequence[float] | None = None,
     ) -> Document:
         """Where the text is in a file, its bytes, a Pillow image, or a uint8 array (grey, RGB or RGBA)."""
-        return self._read(source, Task.DETECT, read_options(pages, dpi, password))
+        return self._read(source, Task.DETECT, read_options(pages, dpi, password, crop=crop))
 
     def spot(
         self,
         source: Source,
         *,
-        pages: str | None = None,
+        pages: Pages = None,
         dpi: float | None = None,
         password: str | None = None,
+        crop: Sequence[float] | None = None,
         min_score: float | None = None,
+        pdf_text: str = "auto",
     ) -> Document:
         """Where the text is, and what it says."""
-        return self._read(source, Task.SPOT, read_options(pages, dpi, password, min_score))
+        return self._read(source, Task.SPOT, read_options(pages, dpi, password, min_score, pdf_text, crop))
+
+    def spot_many(self, sources: Iterable[Source], **options: Any) -> Iterator[Document | InputError]:
+        """In order, on all cores, with `spot`'s options. A bad source yields its error."""
+        if isinstance(sources, str | bytes | os.PathLike):
+            raise UsageError("spot_many takes several sources.", "Put this one in a list, or use spot.")
+
+        def spot(source: Source) -> Document | InputError:
+            try:
+                return self.spot(source, **options)
+            except InputError as error:
+                return error
+
+        self.prepare(threads := self.device.threads)
+        pending: deque[Future[Document | InputError]] = deque()
+        pool = ThreadPoolExecutor(threads + 1)
+        try:
+            for source in sources:
+                pending.append(pool.submit(spot, _taken(source)))
+                if len(pending) > AHEAD * threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def _read(self, source: Source, task: Task, options: ReadOptions) -> Document:
         if task is Task.SPOT and self.task is not Task.SPOT:
             raise UsageError(f"{self.name} was loaded to detect only.", "Load it with task='spot'.")
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else "<image>"
         try:
-            if isinstance(source, str | os.PathLike | bytes):
-                pages = self.pages(source if isinstance(source, bytes) else Path(source), options, task)
-            else:
-                self.prepare()
-                from ocrcli.inputs.raster import page_in_memory
-
-                pages = [self.read_page(page_in_memory(source), task, options.min_score)]
+            pages, origin = self._pages_and_origin(_taken(source), task, options)
         except InputError as error:
             raise InputError(f"{name}: {error.message}", error.hint) from error
-        return Document(name, self.name, tuple(pages))
+        from ocrcli.summary import Summary
+
+        summary = Summary()
+        for page in pages:
+            summary.add(page)
+        if summary.notice:
+            warnings.warn(f"{name}: {summary.notice}", UnreadWarning, stacklevel=3)
+        return Document.of(name, self.name, pages, origin)
+
+    def _pages_and_origin(self, source: Any, task: Task, options: ReadOptions) -> tuple[list[Page], Origin]:
+        if isinstance(source, bytes):
+            return self.pages(source, options, task), Origin(source, task, options)
+        if isinstance(source, str | os.PathLike):
+            pages = self.pages(path := Path(source).expanduser().absolute(), options, task)
+            return pages, Origin(path, task, options, stamp_of(path))
+        if isinstance(source, io.TextIOBase):
+            raise InputError("It is open as text.", "Open it with mode 'rb'.")
+        self.prepare()
+        from ocrcli.inputs.raster import page_in_memory
+
+        image = page_in_memory(source)
+        return [self.read_page(image, task, options)], Origin(image, task, options)
+
+
+def _taken(source: Any) -> Any:
+    """An open file's bytes, read at once, since its owner may close it."""
+    if isinstance(source, bytearray | memoryview):
+        return bytes(source)
+    return source.read() if hasattr(source, "read") and not isinstance(source, io.TextIOBase) else source
 
 
 def load(
@@ -76,6 +134,7 @@ def load(
     precision: str = "auto",
     weights_dir: str | os.PathLike[str] | None = None,
     weights: str | os.PathLike[str] | None = None,
+    recognisers: Iterable[str | os.PathLike[str]] = (),
     notify: Notify = lambda notice: None,
 ) -> Reader:
     """Choose a model, and fetch the weights that `task` needs unless they are here.
@@ -86,7 +145,17 @@ def load(
     if task not in set(Task):
         raise UsageError(f"There is no task '{task}'.", "Choose detect or spot.")
     copies, own = (Path(path) if path else None for path in (weights_dir, weights))
-    choice = ModelChoice(model, Task(task), lang, device, threads, precision, copies, own)
+    choice = ModelChoice(
+        model,
+        Task(task),
+        lang,
+        device,
+        threads,
+        precision,
+        copies,
+        own,
+        recognisers=tuple(map(Path, recognisers)),
+    )
     notices: list[str] = []
     chosen = choice.resolve(notify, notices.append, fall_back=True)
     for notice in notices:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from importlib import resources
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ocrcli.errors import UsageError, WeightsError
+from ocrcli.writing.languages import language_codes
 
 
 class Task(StrEnum):
@@ -71,9 +72,6 @@ class Variant:
     def built_in(self) -> bool:
         return bool(self.files) and all(file.built_in for file in self.files.values())
 
-    def reads(self, lang: str) -> bool:
-        return _language_code(lang) in self.languages
-
     def files_for(self, task: Task) -> dict[str, PinnedFile]:
         return {key: file for key, file in self.files.items() if task in file.tasks}
 
@@ -101,20 +99,31 @@ class Catalog:
         """Scripts replace downloaded files only."""
         return {} if variant.built_in else self.scripts
 
-    def select(self, name: str | None, lang: str | None = None) -> Variant:
+    def select(self, name: str | None, lang: str | None = None, handed_on: Collection[str] = ()) -> Variant:
+        """`handed_on` are the languages that another recogniser reads for every model."""
         variant = self.variants.get(name or self.default)
         if variant is None:
             raise UsageError(f"There is no variant '{name}'.", f"Choose from: {', '.join(self.variants)}.")
-        if lang is None or variant.reads(lang):
+        if lang is None:
             return variant
-        code, scripts = _language_code(lang), self.scripts_for(variant)
-        for script_name, script in scripts.items():
-            if code == script_name or code in script.languages:
-                return replace(variant, languages=script.languages, files={**variant.files, **script.files})
-        known = {*variant.languages, *(code for s in scripts.values() for code in s.languages)}
+        codes, scripts = set(language_codes(lang)), self.scripts_for(variant)
+        if codes <= set(variant.languages):
+            return variant
+        # A script's files replace the variant's own, and read no other Latin than English.
+        swapped = {
+            frozenset({"en", script_name, *script.languages}): replace(
+                variant, languages=script.languages, files={**variant.files, **script.files}
+            )
+            for script_name, script in scripts.items()
+        }
+        options = [*swapped.items(), (frozenset({*variant.languages, *handed_on}), variant)]
+        options += [(readable.union(handed_on), each) for readable, each in swapped.items()]
+        if chosen := next((each for readable, each in options if codes <= readable), None):
+            return chosen
+        known = set().union(*(readable for readable, _ in options))
+        wrong = f"the language '{min(codes - known)}'" if codes - known else f"'{lang}' in one run"
         raise UsageError(
-            f"The variant '{variant.name}' can't read the language '{lang}'.",
-            f"Choose from: {', '.join([*sorted(known), *scripts])}.",
+            f"The variant '{variant.name}' can't read {wrong}.", f"Choose from: {', '.join(sorted(known))}."
         )
 
 
@@ -138,11 +147,6 @@ def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
         for name, entry in table.get("scripts", {}).items()
     }
     return Catalog(table["default"], variants, scripts)
-
-
-def _language_code(lang: str) -> str:
-    """pt-BR and ru_RU.UTF-8 name pt and ru."""
-    return lang.lower().replace("_", "-").partition("-")[0]
 
 
 def _pinned_files(entry: Mapping[str, Any]) -> dict[str, PinnedFile]:

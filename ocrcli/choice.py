@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ocrcli import zoo
-from ocrcli.errors import FetchError, Notify, UsageError
+from ocrcli.errors import FetchError, Notify, UsageError, WeightsError
 from ocrcli.plugin import Task, Weights
 from ocrcli.weights.origin import variant_of
-from ocrcli.weights.store import gather
+from ocrcli.weights.store import gather, is_present
+from ocrcli.writing.languages import language_codes, scripts_of
 
 if TYPE_CHECKING:
     from ocrcli.engines.devices import Device
@@ -27,6 +28,8 @@ class ChosenModel:
     device: Device
     stands_in_for: str | None = None  # the default variant, if that could not be fetched
     detector: ChosenModel | None = None  # for a plugin that only reads
+    readers: tuple[ChosenModel, ...] = ()  # of other scripts: the built-in one, and then the user's
+    expected: tuple[str, ...] = ()  # the scripts that --lang names
 
     @property
     def name(self) -> str:
@@ -46,6 +49,7 @@ class ModelChoice:
     weights_dir: Path | None = None
     weights: Path | None = None
     detector: str | None = None  # in place of the one that the plugin names
+    recognisers: tuple[Path, ...] = ()  # folders from `ocr train -m scripts`
 
     def fixed_to(self, chosen: ChosenModel) -> Self:
         """Naming the variants that were chosen, so that every worker of a job uses the same."""
@@ -55,7 +59,8 @@ class ModelChoice:
     def absolute(self) -> Self:
         """With paths that hold in any working folder."""
         folder, weights = (path and path.expanduser().absolute() for path in (self.weights_dir, self.weights))
-        return replace(self, weights_dir=folder, weights=weights)
+        recognisers = tuple(path.expanduser().absolute() for path in self.recognisers)
+        return replace(self, weights_dir=folder, weights=weights, recognisers=recognisers)
 
     def resolve(self, notify: Notify, warn: Notify, *, fall_back: bool = False) -> ChosenModel:
         """`notify` hears of downloads and terms, and `warn` of a lesser model or device."""
@@ -66,6 +71,8 @@ class ModelChoice:
             raise UsageError(f"{entry.name} can't {self.task}.", "`ocr models` lists what each model does.")
         device = choose_device(self.device, self.threads, self.precision, warn)
         chosen = self._gathered(entry, device, notify, warn, fall_back)
+        if self.task is Task.SPOT:
+            chosen = replace(chosen, readers=self._readers(device, notify), expected=scripts_of(self.lang))
         if not (name := self.detector or entry.plugin.detector):
             return chosen
         choice = replace(self, model=name, task=Task.DETECT, lang=None, weights=None)
@@ -75,6 +82,18 @@ class ModelChoice:
             chosen = replace(chosen, stands_in_for="+".join(wanted))
         return replace(chosen, detector=detector)
 
+    def _readers(self, device: Device, notify: Notify) -> tuple[ChosenModel, ...]:
+        entry, readers = zoo.find(zoo.SCRIPTS_MODEL), []
+        for folder in (None, *(path.expanduser() for path in self.recognisers)):
+            if folder and not (folder / f"{entry.plugin_name}.json").is_file():
+                raise WeightsError(
+                    f"There is no recogniser at {folder}.",
+                    f"Give --recogniser a folder from `ocr train -m {entry.plugin_name}`.",
+                )
+            weights = gather(entry.variant, self.task, None, folder, notify)
+            readers.append(ChosenModel(entry, self.task, weights, device))
+        return tuple(readers)
+
     def _gathered(
         self, entry: zoo.Entry, device: Device, notify: Notify, warn: Notify, fall_back: bool
     ) -> ChosenModel:
@@ -83,9 +102,16 @@ class ModelChoice:
         try:
             weights = gather(entry.variant, self.task, copies, own, notify)
         except FetchError as error:
+            may_stand_in = fall_back and not self.weights and not self.model.partition(":")[2]
+            plain = replace(entry, variant=entry.plugin.catalog.variants[entry.variant.name])
+            # The variant's own files may be here, and then only the language's recogniser needs a stand-in.
+            here = all(is_present(file, copies) for file in plain.variant.files_for(self.task).values())
+            if may_stand_in and here and plain != entry and self._built_in(entry):
+                warn(f"Reading '{self.lang}' with the built-in recogniser. {error.message}")
+                return self._gathered(plain, device, notify, warn, fall_back)
             if not (built_in := self._built_in(entry)):
                 raise
-            if not fall_back or self.weights or self.model.partition(":")[2]:
+            if not may_stand_in:
                 way = f"Use the built-in `-m {built_in.name}`, which is less accurate."
                 raise FetchError(error.message, error.hint.replace(":", f":\n  - {way}", 1)) from error
             weights = gather(built_in.variant, self.task, None, None, notify)
@@ -103,5 +129,13 @@ class ModelChoice:
     def _built_in(self, entry: zoo.Entry) -> zoo.Entry | None:
         """The plugin's variant that needs no download, if it has one that reads the language."""
         variant = entry.plugin.catalog.built_in
-        readable = variant and (self.lang is None or variant.reads(self.lang))
-        return replace(entry, variant=variant) if variant and readable else None
+        wanted = set(language_codes(self.lang) if self.lang else ()).difference(zoo.handed_on())
+        return replace(entry, variant=variant) if variant and wanted <= set(variant.languages) else None
+
+
+def built_in_detector(device: Device) -> ChosenModel:
+    entry = zoo.find(zoo.DEFAULT_MODEL)
+    entry = replace(entry, variant=entry.plugin.catalog.built_in or entry.variant)
+    return ChosenModel(
+        entry, Task.DETECT, gather(entry.variant, Task.DETECT, None, None, lambda notice: None), device
+    )

@@ -49,6 +49,10 @@ class FallbackWarning(UserWarning):
     """The best model or device can't be had, so a lesser one is used."""
 
 
+class UnreadWarning(UserWarning):
+    """Some of an input's text is in a script that can't be read."""
+
+
 def describe(error: BaseException) -> str:
     """Another library's error as one line."""
     if isinstance(error, OSError) and error.strerror:

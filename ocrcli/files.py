@@ -7,7 +7,11 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
+from typing import IO
+
+Data = bytes | IO[bytes]  # a file for what may be too large to hold
 
 _scratch_folders: set[Path] = set()
 _scratch_lock = threading.Lock()
@@ -24,10 +28,17 @@ def stamp_of(path: Path | str) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns]
 
 
-def write_durably(path: Path, data: bytes) -> None:
+def opened(data: Data) -> IO[bytes]:
+    """At its start."""
+    file = BytesIO(data) if isinstance(data, bytes) else data
+    file.seek(0)
+    return file
+
+
+def write_durably(path: Path, data: Data) -> None:
     """On the disk before it gets its real name, so that a power cut can't leave it empty."""
     with path.open("wb") as file:
-        file.write(data)
+        shutil.copyfileobj(opened(data), file)
         file.flush()
         os.fsync(file.fileno())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -18,7 +18,18 @@ if TYPE_CHECKING:
     from ocrcli.geometry.band import Band
     from ocrcli.results import Region
 
-__all__ = ["Detection", "Detector", "Model", "Plugin", "Reading", "Recogniser", "Task", "Weights"]
+__all__ = [
+    "Detection",
+    "Detector",
+    "Model",
+    "Plugin",
+    "Reading",
+    "Recogniser",
+    "ScriptFinder",
+    "Stretch",
+    "Task",
+    "Weights",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +66,8 @@ class Reading:
     characters: tuple[str, ...]
     scores: tuple[float, ...]  # 0 to 1
     positions: tuple[float, ...]  # of their middles, as shares of the band's length
+    #: Set, with no characters, for a line in a script that can't be read.
+    script: str | None = field(default=None, kw_only=True)
 
     @classmethod
     def of(cls, text: str, score: float) -> Self:
@@ -78,7 +91,7 @@ class Reading:
 class Recogniser:
     """Reads lines of text. It is called from several threads at once."""
 
-    #: The ISO 15924 codes of the scripts that it reads.
+    #: The ISO 15924 codes of the scripts that it reads. Lines in others go to another recogniser.
     scripts: frozenset[str] = frozenset({"Latn"})
     #: Whether its positions are real. The passes for lone signs and for code need them.
     gives_positions: bool = False
@@ -92,6 +105,31 @@ class Recogniser:
         raise NotImplementedError
 
 
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """A part of a line that is in one script. Spaces, digits and punctuation are in none."""
+
+    script: str
+    start: float  # as shares of the band's length
+    stop: float
+    score: float
+
+
+class ScriptFinder(Recogniser):
+    """A recogniser that also tells scripts apart, whichever way up a line is."""
+
+    #: The scripts that it can name, those that it does not read included.
+    named: frozenset[str]
+
+    def glance(self, image: Pixels, bands: Sequence[Band]) -> Sequence[Sequence[Stretch]]:
+        """Cheap enough for every line of every page."""
+        raise NotImplementedError
+
+    def examine(self, image: Pixels, bands: Sequence[Band]) -> Sequence[tuple[Reading, Sequence[Stretch]]]:
+        """Surer, and with what it can read of each line."""
+        raise NotImplementedError
+
+
 class Model:
     """Turns one RGB page into regions, in any order. It is called from several threads at once."""
 
@@ -102,6 +140,8 @@ class Model:
     reads_any_direction: bool = False
     #: Less sure readings help the core to choose a turn, and are then listed as unread.
     min_text_score: float = 0
+    #: The scripts that it reads. If it says, its regions in other scripts are read again.
+    scripts: frozenset[str] | None = None
 
     def detect(self, image: Pixels) -> Sequence[Region]:
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Self
 
 Point = tuple[float, float]
@@ -29,6 +30,8 @@ class Region:
     truncated: bool = False  # the model ran out of steps before the text ended
     block: int | None = None  # the page's paragraph and line that hold it; the core fills these in
     line: int | None = None
+    typed: bool = False  # a PDF's own text, taken as it is
+    script: str | None = None  # ISO 15924; for unread text, only if that is why
 
     def moved(self, move: Callable[[Polygon], Polygon]) -> Self:
         """The same region with all its geometry passed through `move`."""
@@ -41,6 +44,38 @@ class Region:
         return self.words or (Word(self.polygon, self.text or "", self.text_score or self.score),)
 
 
+class Kind(StrEnum):
+    PARAGRAPH = "paragraph"
+    HEADING = "heading"
+    LIST_ITEM = "list_item"
+    TABLE = "table"
+    CODE = "code"
+    CAPTION = "caption"
+    RUNNING_HEAD = "running_head"
+    RUNNING_FOOT = "running_foot"
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    polygon: Polygon
+    text: str
+    row: int  # its first, from 0
+    column: int
+    row_span: int = 1
+    column_span: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """The regions whose `block` is its index."""
+
+    kind: Kind
+    polygon: Polygon
+    text: str | None = None  # reflowed, with only the line breaks that were meant; a table has none
+    level: int | None = None  # a heading's, or a list item's depth; from 1
+    cells: tuple[Cell, ...] | None = None  # row by row, the empty ones too
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     index: int
@@ -50,10 +85,5 @@ class Page:
     rotation: float = 0.0  # degrees clockwise by which the text is turned
     dpi: float | None = None
     unread: tuple[Polygon, ...] = ()  # text that was found, but could not be read surely enough
-
-
-@dataclass(frozen=True, slots=True)
-class Document:
-    source: str
-    model: str
-    pages: tuple[Page, ...]
+    unread_scripts: tuple[str, ...] = ()  # for each, the script that can't be read, or else Zyyy
+    blocks: tuple[Block, ...] = ()

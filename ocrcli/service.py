@@ -7,28 +7,31 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from ocrcli.choice import ChosenModel
+from ocrcli.choice import ChosenModel, built_in_detector
 from ocrcli.errors import InputError, OcrError, PluginError, describe
-from ocrcli.files import stamp_of
-from ocrcli.inputs.options import ReadOptions
+from ocrcli.files import Data, stamp_of
+from ocrcli.inputs.options import DEFAULTS, ReadOptions
 from ocrcli.memory import return_large_blocks
 from ocrcli.outputs import Format
-from ocrcli.plugin import Model, Recogniser, Task
+from ocrcli.plugin import Detector, Model, Recogniser, ScriptFinder, Task
 from ocrcli.results import Page
 
 if TYPE_CHECKING:
     from ocrcli.engines import Engine
     from ocrcli.inputs.page import PageImage
+    from ocrcli.lines import Scripts
+    from ocrcli.summary import Summary
 
-#: Takes a finished file. The label tells one page's picture from the next; it is empty for a whole result.
-Receive = Callable[[Format, bytes, str], None]
+#: Takes a finished file. The label tells one picture or table from the next; it is empty for a whole result.
+Receive = Callable[[Format, Data, str], None]
 
 _importing = threading.Lock()
 
@@ -40,6 +43,20 @@ def _import_libraries(*modules: str) -> None:
             import_module(module)
 
 
+class PageLog:
+    """Follows the reading of one source. This one keeps nothing."""
+
+    def recall(self, image: PageImage) -> Page | None:
+        """The page, if it need not be read. Called in order, before each is."""
+        return None
+
+    def keep(self, page: Page) -> None:
+        """Called on the thread that has read it."""
+
+    def count(self) -> None:
+        """One more page is written. An exception here ends the reading."""
+
+
 class Service:
     """Decodes and reads on the thread that calls it. Threads may share it."""
 
@@ -48,26 +65,52 @@ class Service:
         self.weights, self.device = chosen.weights, chosen.device
         self._chosen = chosen
         self._model: Model | None = None
+        self._scripts: Scripts | None = None
+        self._detector: Detector | None = None
         self._loading = threading.Lock()
 
     def prepare(self, streams: int = 1) -> Model:
         """Compile now, for `streams` threads that will read at once. Only the first call counts."""
         with self._loading:
             if self._model is None:
-                _import_libraries("ocrcli.pipeline.page")
-                self._model = _load(self._chosen, self.device.start(min(streams, self.device.threads)))
+                _import_libraries("ocrcli.pipeline.page", "ocrcli.lines")
+                self._engine = engine = self.device.start(min(streams, self.device.threads))
+                self._scripts = _scripts_of(self._chosen, engine)
+                self._model = _load(self._chosen, engine)
             return self._model
 
-    def read_page(self, image: PageImage, task: Task | None = None, min_score: float | None = None) -> Page:
+    def read_page(self, image: PageImage, task: Task | None = None, options: ReadOptions = DEFAULTS) -> Page:
         model = self.prepare()
         from ocrcli.pipeline.page import read_page
 
-        return read_page(
-            model if min_score is None else model.with_min_score(min_score), task or self.task, image
-        )
+        if self._scripts:
+            model = self._routed(
+                model, replace(self._scripts, expected=options.scripts or self._scripts.expected)
+            )
+        model = model if options.min_score is None else model.with_min_score(options.min_score)
+        checker = self._scripts.finder if self._scripts and options.typed_text else None
+        return read_page(model, task or self.task, image, checker, options.crop)
+
+    def _routed(self, model: Model, scripts: Scripts) -> Model:
+        from ocrcli.lines import LineModel, RereadingModel
+
+        if isinstance(model, LineModel):
+            return model.with_scripts(scripts)
+        return RereadingModel(model, scripts, self._line_detector) if model.scripts else model
+
+    def _line_detector(self) -> Detector:
+        """The built-in one, for a model that finds only words of its own script."""
+        from ocrcli.lines import LineModel
+
+        with self._loading:
+            if self._detector is None:
+                model = _load(built_in_detector(self.device), self._engine)
+                assert isinstance(model, LineModel)
+                self._detector = model.detector
+            return self._detector
 
     def pages(self, source: Path | bytes, options: ReadOptions, task: Task | None = None) -> list[Page]:
-        with _as_file(source) as path, closing(self._pages(path, options, task)) as pages:
+        with as_file(source) as path, closing(self._pages(path, options, task, PageLog())) as pages:
             return [page for page, _ in pages]
 
     def write(
@@ -77,32 +120,45 @@ class Service:
         options: ReadOptions,
         suffixes: Mapping[Format, str],
         receive: Receive,
-    ) -> int:
-        """Give `receive` the files of each format, and count the pages. If this raises, drop those files."""
+        log: PageLog | None = None,
+        task: Task | None = None,
+    ) -> Summary:
+        """Give `receive` the files of each format. If this raises, drop those files."""
+        _import_libraries("ocrcli.summary")
         from ocrcli.outputs.writer import Subject
+        from ocrcli.summary import Summary
 
-        count = 0
-        with _as_file(source) as path, closing(self._pages(path, options, None)) as pages:
-            subject = Subject(name, path, self.name, options.password)
+        summary, log = Summary(), log or PageLog()
+        with as_file(source) as path, ExitStack() as stack:
+            pages = stack.enter_context(closing(self._pages(path, options, task, log)))
+            subject = Subject(name, path, self.name, options)
             writers = [
-                each.writer(subject, suffix, partial(receive, each)) for each, suffix in suffixes.items()
+                stack.enter_context(closing(each.writer(subject, suffix, partial(receive, each))))
+                for each, suffix in suffixes.items()
             ]
             for page, image in pages:
-                count += 1
+                summary.add(page)
+                summary.notices += filter(None, [image.notice])
                 for writer in writers:
                     writer.add(page, image)
+                log.count()
             for writer in writers:
                 writer.finish()
-        return count
+                summary.notices += writer.notices
+        return summary
 
     def _pages(
-        self, path: Path, options: ReadOptions, task: Task | None
+        self, path: Path, options: ReadOptions, task: Task | None, log: PageLog
     ) -> Generator[tuple[Page, PageImage]]:
         _import_libraries("ocrcli.pipeline.page", "ocrcli.inputs.decode")
         from ocrcli.inputs.decode import decode
 
         for image in decode(path, options):
-            yield self.read_page(image, task, options.min_score), image
+            yield log.recall(image) or self._read_and_keep(image, task, options, log), image
+
+    def _read_and_keep(self, image: PageImage, task: Task | None, options: ReadOptions, log: PageLog) -> Page:
+        log.keep(page := self.read_page(image, task, options))
+        return page
 
 
 class PooledService(Service):
@@ -123,11 +179,11 @@ class PooledService(Service):
             self._decoders.put(IsolatedDecoder())
         # The first decoder starts up while this thread, still alone, imports what the others will need.
         self._decoders.queue[-1].start()
-        _import_libraries("ocrcli.pipeline.page", *(each.module for each in formats))
+        _import_libraries("ocrcli.pipeline.page", "ocrcli.lines", *(each.module for each in formats))
         chosen.device.start(1)
 
     def _pages(
-        self, path: Path, options: ReadOptions, task: Task | None
+        self, path: Path, options: ReadOptions, task: Task | None, log: PageLog
     ) -> Generator[tuple[Page, PageImage]]:
         """In order. While cores are free, later pages are read beside the first."""
         decoder = self._decoders.get()
@@ -136,8 +192,11 @@ class PooledService(Service):
         try:
             with closing(decoder(path, options)) as images:
                 for image in images:
-                    self.prepare(self._files * image.page_count if self._files else self.capacity)
-                    page = self._model_threads.submit(self.read_page, image, task, options.min_score)
+                    if known := log.recall(image):
+                        (page := Future[Page]()).set_result(known)
+                    else:
+                        self.prepare(self._files * image.page_count if self._files else self.capacity)
+                        page = self._model_threads.submit(self._read_and_keep, image, task, options, log)
                     pending.append((page, image))
                     if image.index + 1 < image.page_count and self._spare_pages.acquire(blocking=False):
                         borrowed += 1
@@ -152,22 +211,38 @@ class PooledService(Service):
 
 
 def _load(chosen: ChosenModel, engine: Engine) -> Model:
+    from ocrcli.lines import LineModel
+
     if chosen.detector and chosen.task is Task.DETECT:
         return _load(chosen.detector, engine)
+    model = _loaded(chosen, engine)
+    if isinstance(model, Recogniser):
+        finder = chosen.detector and _load(chosen.detector, engine)
+        if not isinstance(finder, LineModel):
+            raise PluginError(
+                f"{chosen.name} only reads lines, and its plugin names no model that finds them."
+            )
+        model = LineModel(finder.detector, model)
+    return model
+
+
+def _scripts_of(chosen: ChosenModel, engine: Engine) -> Scripts | None:
+    from ocrcli.lines import Scripts
+
+    if not chosen.readers:
+        return None
+    built_in, *extras = (_loaded(reader, engine) for reader in chosen.readers)
+    assert isinstance(built_in, ScriptFinder)
+    return Scripts(built_in, [each for each in extras if isinstance(each, Recogniser)], chosen.expected)
+
+
+def _loaded(chosen: ChosenModel, engine: Engine) -> Model | Recogniser:
     try:
-        loaded = chosen.entry.plugin.load(chosen.weights, chosen.task, engine)
+        return chosen.entry.plugin.load(chosen.weights, chosen.task, engine)
     except OcrError:
         raise
     except Exception as error:
         raise PluginError(f"{chosen.name} can't be loaded: {describe(error)}.") from error
-    if not isinstance(loaded, Recogniser):
-        return loaded
-    from ocrcli.lines import LineModel
-
-    finder = chosen.detector and _load(chosen.detector, engine)
-    if not isinstance(finder, LineModel):
-        raise PluginError(f"{chosen.name} only reads lines, and its plugin names no model that finds them.")
-    return LineModel(finder.detector, loaded)
 
 
 def _finished(future: Future[Page], image: PageImage) -> tuple[Page, PageImage]:
@@ -178,7 +253,7 @@ def _finished(future: Future[Page], image: PageImage) -> tuple[Page, PageImage]:
 
 
 @contextmanager
-def _as_file(source: Path | bytes) -> Iterator[Path]:
+def as_file(source: Path | bytes) -> Iterator[Path]:
     """Decoders and writers each open the file, so it must stay the same from the first to the last."""
     if isinstance(source, bytes):
         with TemporaryDirectory() as folder:

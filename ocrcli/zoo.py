@@ -1,14 +1,16 @@
 """Finds plugins by their entry points, and imports each only when it is named."""
 
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import entry_points
 
 from ocrcli.errors import PluginError, UsageError, describe
 from ocrcli.plugin import Plugin
-from ocrcli.weights import Variant
+from ocrcli.weights import Variant, read_catalog
 
 GROUP = "ocrcli.models"
 DEFAULT_MODEL = "dbnet"
+SCRIPTS_MODEL = "scripts"  # reads, for every other model, the scripts that it does not
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,13 @@ def find(model: str, lang: str | None = None) -> Entry:
     """Look up `PLUGIN[:VARIANT]`, with the files that read `lang` swapped in."""
     plugin_name, _, variant_name = model.partition(":")
     plugin = load_plugin(plugin_name)
-    return Entry(plugin_name, plugin, plugin.catalog.select(variant_name or None, lang))
+    return Entry(plugin_name, plugin, plugin.catalog.select(variant_name or None, lang, handed_on()))
+
+
+@cache
+def handed_on() -> tuple[str, ...]:
+    """The languages that every model reads, through the reader of scripts."""
+    return read_catalog(SCRIPTS_MODEL).select(None).languages
 
 
 def survey() -> tuple[list[Entry], list[PluginError]]:

@@ -5,14 +5,20 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+import pikepdf
 import psutil
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from ocrcli.results import Region, Word
+from ocrcli.results import Block, Kind, Page, Region, Word
+from ocrcli.writing.bidi import is_right_to_left
+from ocrcli.writing.scripts import clusters
+from ocrcli.writing.shaping import shaped, typeface
 
 ROOT = Path(__file__).parents[1]
 INPUTS = ROOT / "tests/data/inputs"
@@ -86,6 +92,71 @@ def written(lines, size=28, canvas=None, at=(30, 30), ink="black", ground="white
     return image
 
 
+@contextmanager
+def serving(*arguments, **options):
+    """The address of `ocr serve`, and its process."""
+    with start("serve", "--port", 0, *arguments, **options) as server:
+        try:
+            yield next(line for line in server.stderr if line.startswith("Serving at")).split()[-1], server
+        finally:
+            server.kill()
+
+
+def noto(family, style="Regular"):
+    path = next(Path("/usr/share/fonts").rglob(f"Noto{family}-{style}.tt[fc]"), None)
+    return path or pytest.skip("needs the Noto fonts")
+
+
+def in_noto(lines, size=28):
+    """A page in any script, shaped."""
+    families = (
+        "",
+        "Arabic",
+        "Hebrew",
+        "Devanagari",
+        "Thai",
+        "Bengali",
+        "Tamil",
+        "Georgian",
+        "Ethiopic",
+        "Khmer",
+        "CJK",
+    )
+    faces, inks = [typeface(noto(f"Sans{family}")) for family in families], []
+    for line in lines:
+        own = [next(face for face in faces if face.characters >= set(cluster)) for cluster in clusters(line)]
+        inks.append(shaped(clusters(line), own, is_right_to_left(line)).ink(size))
+    page = Image.new(
+        "RGB", (max(ink.shape[1] for ink, *_ in inks) + 60, round(1.8 * size * len(lines)) + 60), "white"
+    )
+    for number, (ink, _, top) in enumerate(inks):
+        left = page.width - 30 - ink.shape[1] if is_right_to_left(lines[0]) else 30
+        page.paste("black", (left, 30 + round(size * (1.8 * number + 1.1)) + top), Image.fromarray(ink))
+    return page
+
+
+def typed_pdf(path, *contents, picture=None, **entries):
+    """A page for each content stream, with Helvetica as /F and the Pillow image `picture` as /P."""
+    name, document = pikepdf.Name, pikepdf.new()
+    font = pikepdf.Dictionary(Type=name.Font, Subtype=name.Type1, BaseFont=name.Helvetica)
+    resources = pikepdf.Dictionary(Font=pikepdf.Dictionary(F=font))
+    if picture:
+        size = {"Width": picture.width, "Height": picture.height, "BitsPerComponent": 8}
+        pixels = picture.convert("L").tobytes()
+        stream = document.make_stream(pixels, Subtype=name.Image, ColorSpace=name.DeviceGray, **size)
+        resources.XObject = pikepdf.Dictionary(P=stream)
+    for content in contents:
+        page = document.add_blank_page(page_size=(400, 300))
+        for key, value in {
+            "Resources": resources,
+            "Contents": document.make_stream(content),
+            **entries,
+        }.items():
+            page[f"/{key}"] = value
+    document.save(path)
+    return path
+
+
 def shade(path, value, size=(16, 16)):
     """A page that the `shade` plugin reads as its value."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -105,6 +176,12 @@ def line(text, left, top, width=None, height=20, **fields):
         words.append(Word(box(x, top, step * len(word), height), word, 0.9))
         x += step * (len(word) + 1)
     return Region(box(left, top, step * len(text), height), 0.9, text, 0.9, tuple(words), **fields)
+
+
+def page_of(index, width, height, regions):
+    """With a paragraph for each `block` of the regions."""
+    blocks = (Block(Kind.PARAGRAPH, next(own).polygon) for _, own in groupby(regions, lambda r: r.block))
+    return Page(index, width, height, tuple(regions), blocks=tuple(blocks))
 
 
 def centres(regions):

@@ -64,12 +64,12 @@ def test_a_turned_page(model, degrees):
 def test_they_are_listed_as_built_in_and_are_no_default():
     listed = {model["name"]: model for model in json.loads(ocr("models", "--json").stdout)}
     assert all(listed[name]["downloaded"] and not listed[name]["default"] for name in MINIS)
-    assert ocr("models", env={"PYTHONPATH": None}).stdout.count("built in") == 2
+    assert ocr("models", env={"PYTHONPATH": None}).stdout.count("built in") == 3
 
 
 def test_another_script_is_refused():
-    with pytest.raises(UsageError, match="can't read the language 'ko'"):
-        zoo.find("dbnet:mini", "ko")
+    with pytest.raises(UsageError, match="can't read the language 'zh'"):
+        zoo.find("dbnet:mini", "zh")
 
 
 def test_a_damaged_file_is_reported_and_not_deleted():

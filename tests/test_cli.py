@@ -1,12 +1,15 @@
 import json
+import re
+import shlex
 import shutil
+import subprocess
 import sys
 
 import pytest
 from PIL import Image
 
 import ocrcli
-from support import EXPECTED, INPUTS, SIGN, SIGN_LINES, ocr, shade, texts
+from support import EXPECTED, INPUTS, SIGN, SIGN_LINES, command, environment, ocr, shade, texts
 
 pytestmark = pytest.mark.fast
 
@@ -131,14 +134,14 @@ def test_an_output_never_overwrites_its_input(tmp_path):
     [
         (["spot", SIGN, "-m", "nothing"], 2, "Installed: abcnetv2"),
         (["spot", SIGN, "-m", "dbnet:huge"], 2, "tiny, small, medium"),
-        (["spot", SIGN, "--lang", "he"], 2, "can't read the language"),
+        (["spot", SIGN, "--lang", "ka"], 2, "can't read the language"),
         (["spot", SIGN, "--device", "tpu"], 2, "no device 'tpu'"),
         (["spot", SIGN, "--device", "cuda:99"], 3, "finds no device cuda:99"),
         (["spot", SIGN, "--pages", "3-1"], 2, "not a range"),
         (["spot", SIGN, "-f", "text", "-f", "json"], 2, "Several formats"),
         (["spot", SIGN, "-o", "out.txt", "-f", "pdf"], 2, "asks for text"),
         (["spot", SIGN, "-o", "out.docx"], 2, "no format for .docx"),
-        (["spot", INPUTS, "-o", "out.pdf"], 2, "holds one input"),
+        (["spot", INPUTS, "-o", "out.tsv"], 2, "holds one input"),
         (["detect", SIGN, "-f", "text"], 2, "ocr spot"),
         (["spot", SIGN, "--weights", "missing"], 3, "no weights at missing"),
         (["spot", "missing.png", "-m", "shade"], 1, "missing.png: It can't be opened"),
@@ -150,3 +153,29 @@ def test_mistakes_get_their_cause_and_exit_code(arguments, code, message, tmp_pa
     assert message in run.stderr
     assert not run.stdout
     assert not any(tmp_path.iterdir())
+
+
+def test_files_alone_print_their_text(tmp_path):
+    shade(tmp_path / "a.png", 7), shade(tmp_path / "scan", 8)
+    assert ocr("scan", "a.png", "-m", "shade", "-q", cwd=tmp_path).stdout == "shade 8\n\fshade 7\n"
+    assert ocr("-m", "shade", "a.png", "-f", "MD", cwd=tmp_path).stdout == "shade 7\n"
+    assert "No such command" in ocr("spto", "a.png", cwd=tmp_path, code=2).stderr
+
+
+@pytest.mark.parametrize("line", ["{} /dev/stdin < a.png", "cat a.png | {} /dev/stdin", "{} <(cat a.png)"])
+def test_descriptors_are_read(line, tmp_path):
+    shade(tmp_path / "a.png", 7)
+    line = line.format(shlex.join(command("-m", "shade")))
+    run = subprocess.run(
+        ["bash", "-c", line], cwd=tmp_path, env=environment(), capture_output=True, timeout=120
+    )
+    assert run.stdout == b"shade 7\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["", "spot", "detect", "serve", "eval", "train", "export", "models", "models pull"]
+)
+def test_help_names_no_python_type_and_ends_with_examples(name):
+    text = ocr(*name.split(), "--help").stdout
+    assert not re.search(r"[<{]|None|\.\.\.\W*\.\.\.", text)
+    assert all("ocr " in line or "curl" in line for line in text.split("Examples:\n")[1].splitlines())

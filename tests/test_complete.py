@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 
 from support import INPUTS, ROOT, ocr, shared, texts
 
-CASES = json.loads((ROOT / "tests/data/cases/cases.json").read_text("utf-8"))
+CASES = json.loads((ROOT / "tests/data/cases/cases.json").read_text("utf-8"))["complete"]
 DRAWN = runpy.run_path(str(ROOT / "benchmarks/drawn_pages.py"))
 
 

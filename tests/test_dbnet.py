@@ -17,7 +17,7 @@ from ocrcli.plugin import Detection, Reading
 from ocrcli_dbnet import paddle_config
 from ocrcli_dbnet.kernels import form_bands
 from ocrcli_dbnet.preprocessing import PUBLISHED, STRIDE
-from ocrcli_dbnet.recogniser import OVERLAP, CtcRecogniser, join_windows
+from ocrcli_dbnet.recogniser import OVERLAP, CtcRecogniser, as_they_look, join_windows
 from support import shared
 
 pytestmark = pytest.mark.fast
@@ -64,7 +64,9 @@ def test_arabic_comes_out_in_logical_order(mirrored):
     seen = "(2024) ماع رعس" if mirrored else ")2024( ماع رعس"
     positions = tuple((np.arange(len(seen)) + 0.5) / len(seen))
     band = Band.around(np.array([[0.0, 10], [280, 10]]), 20)
-    region = as_region(Line(Detection(band, 1), Reading(tuple(seen), (1.0,) * len(seen), positions)), False)
+    region = as_region(
+        Line(Detection(band, 1), Reading(as_they_look(seen), (1.0,) * len(seen), positions)), False
+    )
     assert region.text == "سعر عام (2024)"
     assert [word.polygon[0][0] for word in region.words] == sorted(
         (w.polygon[0][0] for w in region.words), reverse=True

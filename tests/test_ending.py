@@ -33,7 +33,7 @@ def test_a_job_whose_threads_start_together(tmp_path):
     for name in "abc":
         shutil.copy(SIGN, tmp_path / f"{name}.jpg")
     run = ocr("spot", tmp_path, "-m", "dbnet:mini", "--threads", 3, before=WIDEN_THE_RACE, timeout=60)
-    assert run.stdout.count("Bakery") == 6  # as a line and as a word
+    assert run.stdout.count("Bakery") == 9  # as a line, a word and a block
 
 
 def test_threads_that_make_a_readers_first_call_together():

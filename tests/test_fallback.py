@@ -31,7 +31,6 @@ def test_one_line_names_it_and_says_why_and_how_to_get_the_better_one(arguments,
     "arguments",
     [
         ["spot", SIGN, "-m", "dbnet:small"],
-        ["spot", SIGN, "--lang", "ru"],
         ["spot", SIGN, "--lang", "zh"],
         ["spot", SIGN, "--weights", SIGN],
         ["eval", INPUTS.parent / "released/job"],

@@ -11,19 +11,19 @@ import pytest
 import shapely
 from PIL import Image, ImageDraw
 
+from ocrcli.files import opened
 from ocrcli.inputs.page import PageImage
 from ocrcli.outputs import Format
-from ocrcli.outputs.fonts import with_fonts
+from ocrcli.outputs.fonts import set_in_type
 from ocrcli.outputs.labels import Label, beside, on_sheet
 from ocrcli.outputs.writer import Subject
-from ocrcli.results import Page
-from support import box, line
+from support import box, line, page_of
 
 pytestmark = pytest.mark.fast
 
 NASTY = '<b>&amp; "a\tb" \x1b[2J'
 PAGES = [
-    Page(
+    page_of(
         0,
         400,
         200,
@@ -33,15 +33,15 @@ PAGES = [
             line(NASTY, 10, 80, block=1, line=1),
         ),
     ),
-    Page(1, 400, 200, ()),
-    Page(2, 400, 200, (line("完 [\n1]", 10, 10, block=0, line=0),)),
+    page_of(1, 400, 200, ()),
+    page_of(2, 400, 200, (line("完 [\n1]", 10, 10, block=0, line=0),)),
 ]
 
 
 def write(format, pages=PAGES, source='a"<;>.pdf'):
     files = []
     writer = format.writer(
-        Subject(source, None, "m:v"), format.suffix, lambda data, label: files.append(data)
+        Subject(source, None, "m:v"), format.suffix, lambda data, label: files.append(opened(data).read())
     )
     for page in pages:
         writer.add(page, PageImage(page.index, np.full((page.height, page.width, 3), 255, np.uint8)))
@@ -117,7 +117,7 @@ def test_labels_cover_neither_writing_nor_each_other():
 
 def test_a_crowded_page_gets_a_sheet_alongside():
     regions = tuple(line("a crowded line of print", 0, 20 * n, 300) for n in range(12))
-    picture = Image.open(io.BytesIO(write(Format.IMAGE, [Page(0, 300, 240, regions)])))
+    picture = Image.open(io.BytesIO(write(Format.IMAGE, [page_of(0, 300, 240, regions)])))
     assert picture.width > 600
     assert np.asarray(picture)[:, 310:].min() < 100
     placed = label_boxes(
@@ -128,13 +128,13 @@ def test_a_crowded_page_gets_a_sheet_alongside():
 
 def test_detections_are_outlined_on_the_page():
     region = replace(line("x", 50, 50, 200), text=None, words=None)
-    pixels = np.asarray(Image.open(io.BytesIO(write(Format.IMAGE, [Page(0, 400, 200, (region,))]))))
+    pixels = np.asarray(Image.open(io.BytesIO(write(Format.IMAGE, [page_of(0, 400, 200, (region,))]))))
     assert pixels.shape == (200, 400, 3)
     assert pixels[50, 150, 1] < 128 < pixels[60, 150, 1]
 
 
 def test_chinese_is_drawn_with_a_system_font():
-    if not any("CJK" in font.getname()[0] for _, font in with_fonts("山", 20)):
+    if not set_in_type("山").glyphs[0].id:
         pytest.skip("needs the Noto CJK fonts")
     drawn = set()
     for text in "山水":

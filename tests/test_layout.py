@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import affine, as_polygon, rotation_matrix
-from ocrcli.layout.order import in_reading_order
-from ocrcli.layout.scripts import logical_order
+from ocrcli.layout.order import laid_out
 from ocrcli.results import Region
 from support import box, line
 
@@ -78,8 +77,8 @@ def order_of(regions, seed=0):
     """Regions are told apart by their scores."""
     numbered = [replace(region, score=index) for index, region in enumerate(regions)]
     random.Random(seed).shuffle(numbered)
-    ordered, rotation = in_reading_order(numbered)
-    return [region.score for region in ordered], rotation
+    layout = laid_out(numbered)
+    return [region.score for region in layout.regions], layout.rotation
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -112,23 +111,4 @@ def test_a_ring_of_words_is_read_clockwise_and_then_its_middle():
 def test_paragraphs_start_at_gaps_and_indents():
     indented = [line("Indented start of another one", 30, 72, 270), *column("b", 0, 96, 2)]
     regions = [*column("a", 0, 0, 2), line("short end", 0, 48), *indented, *column("c", 0, 170, 2)]
-    assert [region.block for region in in_reading_order(regions)[0]] == [0, 0, 0, 1, 1, 1, 2, 2]
-
-
-@pytest.mark.parametrize(
-    ("seen", "typed"),
-    [
-        ("plain 12.5", "plain 12.5"),
-        ("رانيد 12.50 رعسلا", "السعر 12.50 دينار"),
-        ("مويلا New York ىلإ بهذ", "ذهب إلى New York اليوم"),
-        ("the word مالس means peace", "the word سلام means peace"),
-        ("١٢٣ مقر", "رقم ١٢٣"),
-    ],
-)
-def test_visual_to_logical_order(seen, typed):
-    assert "".join(seen[index] for index in logical_order(seen)) == typed
-
-
-@given(st.text("ab سل12.,%(\u064e", max_size=12))
-def test_logical_order_loses_nothing(text):
-    assert sorted(logical_order(text)) == list(range(len(text)))
+    assert [region.block for region in laid_out(regions).regions] == [0, 0, 0, 1, 1, 1, 2, 2]

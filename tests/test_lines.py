@@ -274,7 +274,7 @@ def test_paper_is_told_from_a_photo():
     rng = np.random.default_rng(0)
     scan = (page(*letters(20, 20, 30)) * 0.8 + rng.normal(20, 5, (300, 600, 1))).astype(np.uint8)
     photo = cv2.resize(rng.integers(0, 256, (12, 24, 3), np.uint8), (600, 300))
-    assert (cutoff.is_paper(scan, []), cutoff.is_paper(photo, [])) == (True, False)
+    assert (cutoff.is_on_paper(scan, []), cutoff.is_on_paper(photo, [])) == (True, False)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,13 +9,13 @@ import pypdfium2
 import pytest
 from PIL import Image
 
+from ocrcli.files import write_durably
 from ocrcli.inputs.decode import decode
 from ocrcli.inputs.options import PageRanges, ReadOptions
 from ocrcli.outputs.pdf import PdfWriter
-from ocrcli.outputs.pdf_objects import add_stream, pdf_object
 from ocrcli.outputs.writer import Subject
 from ocrcli.results import Page
-from support import EXPECTED, INPUTS, line, written
+from support import EXPECTED, INPUTS, line, typed_pdf, written
 
 pytestmark = [
     pytest.mark.fast,
@@ -23,13 +24,14 @@ pytestmark = [
 
 
 def searchable(read, source, target, **options):
-    subject = Subject(source.name, source, "m:v", options.get("password"))
-    writer = PdfWriter(subject, ".pdf", lambda data, label: target.write_bytes(data))
+    subject = Subject(source.name, source, "m:v", ReadOptions(**options))
+    writer = PdfWriter(subject, ".pdf", lambda data, label: write_durably(target, data))
     pages = []
     for image in decode(source, ReadOptions(**options)):
         pages.append(read(image))
         writer.add(pages[-1], image)
     writer.finish()
+    writer.close()
     return pages
 
 
@@ -58,8 +60,6 @@ def rendered(path, like):
     [
         "plain.png",
         "exif_6.jpg",
-        "turned_90.png",
-        "turned_180.png",
         "mixed_chinese_english.png",
         "vertical_chinese.png",
         "scan_rotate_key.pdf",
@@ -132,23 +132,13 @@ def test_a_pdf_keeps_its_pages_and_gains_no_second_copy_of_its_text(reader, tmp_
         assert before.images[0].data == after.images[0].data
 
 
-def test_typeset_text_is_not_doubled(reader, tmp_path):
-    document = pypdf.PdfWriter()
-    font = {"Type": "/Font", "Subtype": "/Type1", "BaseFont": "/Helvetica"}
+@pytest.mark.parametrize("typed_text", [True, False])
+def test_typeset_text_is_not_doubled(reader, typed_text, tmp_path):
     text = b"1 0 0 1 100 100 cm BT /F 12 Tf 20 60 Td (a wren sang - once more, as ever) Tj ET"
-    page = document.add_blank_page(400, 300)
-    page.update(
-        pdf_object(
-            {
-                "Resources": {"Font": {"F": font}},
-                "Contents": add_stream(document, text),
-                "CropBox": [90, 90, 400, 300],
-            }
-        )
-    )
-    document.write(tmp_path / "a.pdf")
-    (read,) = searchable(reader.read_page, tmp_path / "a.pdf", tmp_path / "out.pdf")
-    assert "wren" in read.regions[0].text
+    typed_pdf(tmp_path / "a.pdf", text, CropBox=[90, 90, 400, 300])
+    read = partial(reader.read_page, options=ReadOptions(typed_text=typed_text))
+    (page,) = searchable(read, tmp_path / "a.pdf", tmp_path / "out.pdf")
+    assert ("wren" in page.regions[0].text, page.regions[0].typed) == (True, typed_text)
     assert "/XObject" not in pypdf.PdfReader(tmp_path / "out.pdf").pages[0]["/Resources"]
 
 

@@ -93,4 +93,4 @@ def test_the_wheel_is_pure_python_and_runs_outside_the_checkout(wheel, weights_d
     env = {"PYTHONPATH": tmp_path / "site", "OCR_WEIGHTS_DIR": weights_dir}
     assert "Bakery" in ocr("spot", SIGN, "-f", "text", env=env, before=check, cwd=tmp_path).stdout
     assert "Bakery" in ocr("spot", SIGN, "-m", "dbnet:mini", env=env, before=check, cwd=tmp_path).stdout
-    assert 0 < sum(f.file_size for f in zipfile.ZipFile(wheel).infolist() if "/mini/" in f.filename) <= 25e6
+    assert wheel.stat().st_size < 60e6

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,13 +14,14 @@ from unittest.mock import patch
 from ocrcli.batch.destinations import Destination
 from ocrcli.batch.finding import Input
 from ocrcli.batch.recipe import Recipe
-from ocrcli.batch.worker import Outcome, Worker
+from ocrcli.batch.worker import OnPage, Outcome, Worker
 from ocrcli.choice import ChosenModel, ModelChoice
 from ocrcli.engines.devices import fault_of
 from ocrcli.errors import DeviceError, Notify, OcrError, UsageError, WeightsError, describe
 from ocrcli.inputs.options import ReadOptions
 
 RETRIES = 3
+MOST_PAGES = 16  # of a long file, in one task
 
 _Reply = tuple[Outcome | OcrError, list[str]]  # with the worker's warnings
 
@@ -35,7 +36,7 @@ class _Assignment:
 
 
 class Cluster:
-    def __init__(self, ray: Any, assignment: _Assignment, warn: Notify) -> None:
+    def __init__(self, ray: Any, assignment: _Assignment, warn: Notify, on_page: OnPage) -> None:
         resources = ray.cluster_resources()
         choice = assignment.choice
         cores, gpus = (
@@ -56,7 +57,7 @@ class Cluster:
         threads = min(threads, largest or threads)  # or no node could ever take a task
         self.capacity = 2 * (gpus or max(cores // threads, 1))  # a worker's next file is already waiting
         choice = replace(choice.absolute(), device=choice.device if gpus else "cpu", threads=threads)
-        self._ray, self._warn = ray, warn
+        self._ray, self._warn, self._on_page = ray, warn, on_page
         self._assignment = ray.put(replace(assignment, choice=choice))
         # max_calls=0 keeps a GPU worker, and so its model, from one task to the next.
         self._task = ray.remote(num_cpus=threads, num_gpus=min(gpus, 1), max_retries=RETRIES, max_calls=0)(
@@ -64,10 +65,24 @@ class Cluster:
         )
 
     def process(self, item: Input) -> Outcome:
+        """A long file's pages are read by all workers, and then written by one."""
+        outcome = self._outcome(item, self._task.remote(self._assignment, item, sharing=True))
+        if not (pages := outcome.to_share):
+            return outcome
+        size = min(max(len(pages) // self.capacity, 1), MOST_PAGES)
+        shares = [pages[first : first + size] for first in range(0, len(pages), size)]
+        tasks = [self._task.remote(self._assignment, item, share) for share in shares]
+        for number, task in enumerate(tasks):
+            self._on_page(item, number * size, len(pages))
+            if (outcome := self._outcome(item, task)).error:
+                return outcome
+        return self._outcome(item, self._task.remote(self._assignment, item))
+
+    def _outcome(self, item: Input, task: Any) -> Outcome:
         faults = self._ray.exceptions
         with _reporting_faults(self._ray):
             try:
-                result: _Reply = self._ray.get(self._task.remote(self._assignment, item))
+                result: _Reply = self._ray.get(task)
             except (faults.WorkerCrashedError, faults.OutOfMemoryError):
                 error = f"It took down {RETRIES + 1} workers. Read it on a machine with more memory."
                 return Outcome(item, error=error)
@@ -96,6 +111,7 @@ def joined(
     options: ReadOptions,
     destination: Destination,
     warn: Notify,
+    on_page: OnPage,
 ) -> Iterator[Cluster]:
     if choice.device not in ("auto", "cpu", "cuda"):
         raise UsageError(f"Ray can't be told to use {choice.device}.", "Choose auto, cpu or cuda.")
@@ -128,7 +144,7 @@ def joined(
         assignment = _Assignment(
             uuid.uuid4().hex, choice, Recipe.of(model, options).digest, options, destination
         )
-        yield Cluster(ray, assignment, warn)
+        yield Cluster(ray, assignment, warn, on_page)
     finally:
         ray.shutdown()
         if address == "local":
@@ -142,7 +158,9 @@ def _gpu_fault() -> str | None:
     return fault_of("cuda")
 
 
-def _process(assignment: _Assignment, item: Input) -> _Reply:
+def _process(
+    assignment: _Assignment, item: Input, pages: Sequence[int] = (), sharing: bool = False
+) -> _Reply:
     warnings: list[str] = []
     try:
         if assignment.id not in _workers:
@@ -154,6 +172,7 @@ def _process(assignment: _Assignment, item: Input) -> _Reply:
                 )
             _workers.clear()
             _workers[assignment.id] = Worker(model, assignment.options, assignment.destination, files=1)
-        return _workers[assignment.id].process(item), warnings
+        worker = _workers[assignment.id]
+        return worker.read_ahead(item, pages) if pages else worker.process(item, sharing=sharing), warnings
     except OcrError as error:  # returned, or Ray would wrap it in a traceback
         return error, warnings

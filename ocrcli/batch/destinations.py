@@ -1,18 +1,28 @@
 """Where results go: back to the caller for a stream, or into one named file."""
 
+import codecs
 import errno
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from ocrcli.batch.finding import Input
+from ocrcli.batch.records import digest_of
 from ocrcli.errors import InputError, OcrError, OutputError, describe
-from ocrcli.files import replacing, write_durably
+from ocrcli.files import Data, opened, replacing, write_durably
 from ocrcli.outputs import Format
 from ocrcli.service import Receive
+
+
+@dataclass(slots=True)
+class Delivery:
+    """What one input's work leaves for its destination, beside the files."""
+
+    printed: list[bytes] = field(default_factory=list)  # for standard output
+    failed: bool = False  # though its files are written, so a rerun must not skip it
 
 
 class Destination(Protocol):
@@ -20,8 +30,11 @@ class Destination(Protocol):
     def suffixes(self) -> Mapping[Format, str]:
         """The formats wanted, each with its file suffix."""
 
-    def receiving(self, item: Input, printed: list[bytes]) -> AbstractContextManager[Receive]:
+    def receiving(self, item: Input, delivery: Delivery) -> AbstractContextManager[Receive]:
         """Takes one input's files. They appear only if the block succeeds."""
+
+    def journal_of(self, item: Input) -> Path | None:
+        """Where a long input's finished pages can wait for the others."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,37 +42,47 @@ class Stream:
     suffixes: Mapping[Format, str]
 
     @contextmanager
-    def receiving(self, item: Input, printed: list[bytes]) -> Iterator[Receive]:
-        def receive(format: Format, data: bytes, label: str) -> None:
-            if printed:
+    def receiving(self, item: Input, delivery: Delivery) -> Iterator[Receive]:
+        def receive(format: Format, result: Data, label: str) -> None:
+            data = opened(result).read()
+            if delivery.printed and format is Format.CSV:
+                data = b"\r\n" + data.removeprefix(codecs.BOM_UTF8)
+            elif delivery.printed:
                 raise InputError("Its pages make several pictures.", "Give -o, or choose one with --pages.")
-            printed.append(data)
+            delivery.printed.append(data)
 
         yield receive
+
+    def journal_of(self, item: Input) -> None:
+        return None
 
 
 @dataclass(frozen=True, slots=True)
 class NamedFile:
-    """Only this file is the user's choice. The pictures of several pages get other names, beside it."""
+    """Only this file is the user's choice. Further tables, and the pictures of pages, go beside it."""
 
     path: Path
     suffixes: Mapping[Format, str]
     force: bool = False
 
     @contextmanager
-    def receiving(self, item: Input, printed: list[bytes]) -> Iterator[Receive]:
+    def receiving(self, item: Input, delivery: Delivery) -> Iterator[Receive]:
         with storing(self.path), ExitStack() as staged:
 
-            def receive(format: Format, data: bytes, label: str) -> None:
+            def receive(format: Format, data: Data, label: str) -> None:
+                label = "" if label == ".table1" else label
                 target = self.path.with_stem(self.path.stem + label)
                 if label and os.path.lexists(target):
                     if target.exists() and target.samefile(item.path):
                         raise would_overwrite(target)
-                    if not (self.force or (target.is_file() and target.read_bytes() == data)):
+                    if not (self.force or (target.is_file() and target.read_bytes() == opened(data).read())):
                         raise kept(target, "it exists, and -o does not name it")
                 write_durably(staged.enter_context(replacing(target)), data)
 
             yield receive
+
+    def journal_of(self, item: Input) -> Path:
+        return self.path.with_name(f".{digest_of(self.path.name)[:16]}.ocr")
 
 
 def would_overwrite(target: Path) -> InputError:

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from ocrcli.batch.destinations import kept, storing, would_overwrite
+from ocrcli.batch.destinations import Delivery, kept, storing, would_overwrite
 from ocrcli.batch.finding import Finder, Input
 from ocrcli.batch.recipe import Recipe
-from ocrcli.batch.records import Fingerprint, Record
+from ocrcli.batch.records import Fingerprint, Record, digest_of
 from ocrcli.errors import InputError
-from ocrcli.files import move_over, remove_folder_in_use, sha256_of, start_private, write_durably
+from ocrcli.files import Data, move_over, remove_folder_in_use, sha256_of, start_private, write_durably
 from ocrcli.inputs.kinds import is_readable, unreadable
 from ocrcli.outputs import Format
 from ocrcli.service import Receive
@@ -24,7 +24,7 @@ from ocrcli.service import Receive
 STATE = ".ocr"
 FAILURES = "ocr-failures.log"
 _NO_INPUT = Fingerprint("", [])
-_PAGE_LABEL = re.compile(r"\.page\d+(?=\.jpg$)")
+_LABEL = re.compile(r"\.page\d+(?=\.jpg$)|\.table\d+(?=\.csv$)")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Folder:
         name = os.path.join(_real(folder), base).removeprefix(os.path.join(self.path, ""))
         if os.path.isabs(name):
             return False
-        keys = {name, _PAGE_LABEL.sub("", name)}
+        keys = {name, _LABEL.sub("", name)}
         if name in (STATE, FAILURES) or any(self._has_record_of(key, name) for key in keys):
             return True
         stem, suffix = os.path.splitext(name)
@@ -83,14 +83,14 @@ class Folder:
         return name in record.files if record else os.path.exists(path)
 
     @contextmanager
-    def receiving(self, item: Input, printed: list[bytes]) -> Iterator[Receive]:
+    def receiving(self, item: Input, delivery: Delivery) -> Iterator[Receive]:
         try:  # before reading, so that a change while we read is noticed next time
             source = Fingerprint.of(item.path) if os.path.isfile(item.path) else _NO_INPUT
         except OSError as error:
             raise unreadable(error) from error
         staged: dict[Format, dict[str, Path]] = {format: {} for format in self.suffixes}
 
-        def receive(format: Format, data: bytes, label: str) -> None:
+        def receive(format: Format, data: Data, label: str) -> None:
             self._stage(staged[format], item.name + label + self.suffixes[format], data)
 
         try:
@@ -99,7 +99,7 @@ class Folder:
                 yield receive
                 for format, files in staged.items():
                     try:
-                        self._publish(item.name + self.suffixes[format], source, files)
+                        self._publish(item.name + self.suffixes[format], source, files, delivery.failed)
                     except InputError as error:  # the other formats are still written
                         refusals.append(error)
             if refusals:
@@ -108,6 +108,9 @@ class Folder:
             for files in staged.values():
                 for scratch in files.values():
                     scratch.unlink(missing_ok=True)
+
+    def journal_of(self, item: Input) -> Path:
+        return Path(self.path, STATE, "pages", digest_of(item.name)[:32])
 
     def log_failures(self, log: str) -> None:
         """An empty log is removed. A file of that name that is not our unchanged log is kept."""
@@ -118,19 +121,19 @@ class Folder:
         else:
             self._remove_unchanged(FAILURES, Record.read(self._record_path(FAILURES)), but=staged)
 
-    def _stage(self, staged: dict[str, Path], name: str, data: bytes) -> None:
+    def _stage(self, staged: dict[str, Path], name: str, data: Data) -> None:
         staged[name] = scratch = self._scratch / uuid.uuid4().hex
         start_private(scratch, Path(self.path, name))
         write_durably(scratch, data)
 
-    def _publish(self, key: str, source: Fingerprint, staged: dict[str, Path]) -> None:
+    def _publish(self, key: str, source: Fingerprint, staged: dict[str, Path], failed: bool = False) -> None:
         """The record goes first. It counts only once the files match it, and marks them as ours before."""
         earlier = Record.read(self._record_path(key))
         files = {name: Fingerprint.of(scratch, will_move=True) for name, scratch in staged.items()}
         present = [name for name in files if os.path.lexists(os.path.join(self.path, name))]
         replaces = [self._check_replaceable(key, name, files[name], source) for name in present]
-        self._remove_unchanged(key, earlier, but=staged)  # the pictures of pages that are gone
-        recipe = self.recipe
+        self._remove_unchanged(key, earlier, but=staged)  # pages and tables that are gone
+        recipe = replace(self.recipe, digest="", settings="") if failed else self.recipe  # never current
         record = Record(
             recipe.digest, source, files, recipe.model, recipe.settings, list(filter(None, replaces))
         )
@@ -159,11 +162,7 @@ class Folder:
     def _remove_unchanged(self, key: str, record: Record | None, but: Mapping[str, Path]) -> None:
         for name, fingerprint in record.files.items() if record else ():
             path = Path(self.path, name)
-            if (
-                name not in but
-                and key in (name, _PAGE_LABEL.sub("", name))
-                and fingerprint.has_content_of(path)
-            ):
+            if name not in but and key in (name, _LABEL.sub("", name)) and fingerprint.has_content_of(path):
                 path.unlink(missing_ok=True)
 
     @cached_property
@@ -175,6 +174,8 @@ class Folder:
     def _is_current(self, item: Input, suffix: str) -> bool:
         record = Record.read(self._record_path(item.name + suffix))
         if not record or not self._is_as_good(record) or not (source := record.input.renewed(item.path)):
+            return False
+        if not record.files and suffix != Format.CSV.suffix:  # only an input with no table has no file
             return False
         files = {}
         for name, fingerprint in record.files.items():

@@ -29,10 +29,13 @@ class Recipe:
                 options.dpi,
                 options.pages and options.pages.spans,
                 options.min_score,
+                options.typed_text,
+                options.crop,
             ]
         )
-        parts = [model, *filter(None, [model.detector])]
-        facts = [model.name, settings, [(program_version(part), part.weights.digest) for part in parts]]
+        parts = [model, *filter(None, [model.detector]), *model.readers]
+        versions = [(program_version(part), part.weights.digest) for part in parts]
+        facts = [model.name, settings, model.expected, versions]
         return cls(digest_of(facts), model.name, settings, model.stands_in_for)
 
 

@@ -58,7 +58,7 @@ class Record:
             with open(path, "rb") as file:
                 data = json.loads(file.read())
             files = {name: Fingerprint(**entry) for name, entry in data["files"].items()}
-            if data["schema"] != SCHEMA or not files or any("\0" in name for name in files):
+            if data["schema"] != SCHEMA or any("\0" in name for name in files):
                 return None
             optional = data.get("model"), data.get("settings"), list(data.get("replaces", ()))
             return cls(data["recipe"], Fingerprint(**data["input"]), files, *optional)

@@ -9,10 +9,12 @@ from typing import Annotated, NoReturn
 import typer
 
 from ocrcli import __version__
-from ocrcli.cli import evaluate, export, models, read, train
-from ocrcli.cli.terminal import complain, signals_received, stop_on_signals
+from ocrcli.cli import evaluate, export, models, read, serve, train
+from ocrcli.cli.help import Command, Group
+from ocrcli.cli.terminal import complain, show_log, signals_received, stop_on_signals
 from ocrcli.errors import OcrError
 from ocrcli.files import remove_scratch_folders
+from ocrcli.outputs import Format
 from ocrcli.plugin import Task
 
 SIGNALLED = 128  # shells add the signal's number to this
@@ -20,7 +22,8 @@ INTERRUPTED = SIGNALLED + signal.SIGINT
 
 app = typer.Typer(
     help="Find and read text in photos, scans, screenshots and curved signs.",
-    epilog="Examples:\n\nocr spot photo.jpg -f text\n\nocr spot scans/ -o results/",
+    epilog="ocr photo.jpg    # short for: ocr spot photo.jpg -f text\nocr spot scans/ -o results/",
+    cls=Group,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -28,9 +31,10 @@ app = typer.Typer(
 read.add_command(app, Task.DETECT)
 read.add_command(app, Task.SPOT)
 app.add_typer(models.app, name="models")
-app.command("eval", epilog=evaluate.EXAMPLES, no_args_is_help=True)(evaluate.evaluate)
-app.command(epilog=train.EXAMPLES, no_args_is_help=True)(train.train)
-app.command()(export.export)
+app.command(cls=Command, epilog=serve.EXAMPLES)(serve.serve)
+app.command("eval", cls=Command, epilog=evaluate.EXAMPLES, no_args_is_help=True)(evaluate.evaluate)
+app.command(cls=Command, epilog=train.EXAMPLES, no_args_is_help=True)(train.train)
+app.command(cls=Command, epilog=export.EXAMPLES)(export.export)
 
 
 def _print_version(wanted: bool) -> None:
@@ -48,6 +52,15 @@ def _options(
     """Options that come before the command."""
 
 
+def _names_no_command(arguments: list[str]) -> bool:
+    """As in `ocr photo.jpg`. A bare word that is no file is more likely a mistyped command."""
+    commands = {*Task, "models", "serve", "eval", "train", "export"}
+    own_options = ("-h", "--help", "--version", "--install-completion", "--show-completion")
+    if not arguments or arguments[0] in commands or arguments[0] in own_options:
+        return False
+    return os.path.lexists(arguments[0]) or not arguments[0].isalpha()
+
+
 def main() -> NoReturn:
     # Our own threads fill the cores; a pool inside each library would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -55,9 +68,16 @@ def main() -> NoReturn:
     # OpenVINO does without its converter, whose import is slow and is where it reports usage.
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     stop_on_signals()
+    show_log()
     code = 0
     try:
-        app(prog_name="ocr", windows_expand_args=False)  # it would also expand patterns and passwords
+        is_short = _names_no_command(arguments := sys.argv[1:])
+        app(
+            ["spot", *arguments] if is_short else arguments,
+            prog_name="ocr",
+            obj=Format.TEXT if is_short else None,
+            windows_expand_args=False,  # it would also expand patterns and passwords
+        )
     except SystemExit as ended:
         code = int(ended.code or 0)
     except OcrError as error:

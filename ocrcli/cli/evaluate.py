@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,11 +18,14 @@ from ocrcli.cli.terminal import notify, visible
 from ocrcli.plugin import Task
 
 if TYPE_CHECKING:
-    from ocrcli.evaluation.metrics import Scores
+    from ocrcli.evaluation.metrics import LabelStyle
     from ocrcli.evaluation.sets import Sample
     from ocrcli.results import Region
 
-EXAMPLES = "Examples:\n\nocr eval signs/ -m dbnet:medium\n\nocr eval signs/Label.txt --pictures worst/ --json"
+MEASURES = ("detect", "spot", "read", "characters")
+EXAMPLES = (
+    "ocr eval signs/ -m dbnet:small -m abcnetv2:mini\nocr eval signs/Label.txt --pictures worst/ --json"
+)
 
 
 def evaluate(
@@ -40,50 +43,52 @@ def evaluate(
         Path | None, Option(metavar="DIR", help="Draw the worst images into this new folder.")
     ] = None,
     worst: Annotated[int, Option(min=1, metavar="N", help="How many to draw.")] = 10,
-    model: options.ModelName = zoo.DEFAULT_MODEL,
+    models: Annotated[
+        list[str] | None,
+        Option(
+            "--model",
+            "-m",
+            envvar="OCR_MODEL",
+            metavar="NAME",
+            help="A plugin or plugin:variant from `ocr models`. Repeat it to compare several.",
+            autocompletion=options.complete_model,
+            rich_help_panel=options.MODEL_PANEL,
+        ),
+    ] = None,
     lang: options.Lang = None,
+    recognisers: options.Recognisers = None,
     weights_dir: options.WeightsDir = None,
     weights: options.OwnWeights = None,
     device: options.DeviceName = "auto",
     threads: options.Threads = None,
     precision: options.PrecisionName = options.Precision.AUTO,
 ) -> None:
-    """Score a model on labelled images."""
-    from ocrcli.evaluation.metrics import LabelStyle, Scores, score_image
+    """Score models on labelled images."""
+    from ocrcli.evaluation.metrics import LabelStyle
     from ocrcli.evaluation.predictions import read_results
     from ocrcli.evaluation.sets import read_set
 
     if pictures:
         options.check_unused(pictures)
     samples = read_set(labelled)
-    if results:
-        name, task, found = str(results), Task.SPOT, read_results(results, samples)
-    else:
-        task = Task.SPOT if Task.SPOT in zoo.find(model).plugin.tasks else Task.DETECT
-        choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
-        chosen = choice.resolve(notify, notify)
-        name, found = chosen.name, _run(chosen, samples)
     style = LabelStyle.of(label for sample in samples for label in sample.labels)
     style = style if lines is None else replace(style, by_line=lines)
-    scores = [
-        score_image(regions or [], sample.labels, style)
-        for regions, sample in zip(found, samples, strict=True)
-    ]
-    missing = found.count(None)
-    facts = {
-        "model": name,
-        "images": len(samples),
-        "failed": missing,
-        "unit": "line" if style.by_line else "word",
-    }
-    _print(facts, sum(scores, Scores()), task, as_json)
-    if pictures:
-        errors = [(score.read if task is Task.SPOT else score.detect).errors for score in scores]
-        ranked = sorted(
-            (i for i in range(len(samples)) if errors[i] and found[i] is not None), key=lambda i: -errors[i]
-        )
-        _draw([(samples[index], found[index] or []) for index in ranked[:worst]], pictures)
-    if missing:
+    chosen = []  # all first, so that a wrong name costs no run
+    for model in () if results else dict.fromkeys(models or [zoo.DEFAULT_MODEL]):
+        task = Task.SPOT if Task.SPOT in zoo.find(model).plugin.tasks else Task.DETECT
+        choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
+        chosen.append(replace(choice, recognisers=tuple(recognisers or ())).resolve(notify, notify))
+    runs = [(str(results), Task.SPOT, read_results(results, samples))] if results else []
+    runs += [(model.name, model.task, _run(model, samples)) for model in chosen]
+    reports = []
+    for name, task, found in runs:
+        folder = pictures / name.replace(":", "-") if pictures and len(runs) > 1 else pictures
+        reports.append({"model": name} | _report(samples, found, style, task, folder, worst))
+    if as_json:
+        print(json.dumps(reports if len(reports) > 1 else reports[0], indent=2))
+    else:
+        print("\n".join(map(visible, _comparison(reports) if len(reports) > 1 else _table(reports[0]))))
+    if missing := max(report["failed"] for report in reports):
         notify(f"error: {missing} of the images have no result. They count as empty.")
         raise typer.Exit(1)
 
@@ -98,32 +103,57 @@ def _run(model: ChosenModel, samples: Sequence[Sample]) -> list[list[Region] | N
     with progress.shown(inputs, bar=True):
         for outcome, regions in predict(model, inputs):
             progress.add(outcome)
-            found.append(None if outcome.error else regions)
+            found.append(regions if outcome.printed else None)
     return found
 
 
-def _print(facts: dict[str, Any], total: Scores, task: Task, as_json: bool) -> None:
-    measures = {
-        name: {key: round(getattr(getattr(total, name), key), 2) for key in ("precision", "recall", "hmean")}
-        for name in (("detect", "spot", "read", "characters") if task is Task.SPOT else ("detect",))
-    }
-    likeness = {"one_minus_ned": round(total.one_minus_ned, 2)} if task is Task.SPOT else {}
-    if as_json:
-        print(json.dumps(facts | measures | likeness, indent=2))
-        return
-    print(visible("{model} on {images} images, labelled by {unit}".format(**facts)))
-    print(f"{'':11}{'precision':>10}{'recall':>10}{'H-mean':>10}")
-    for name, values in measures.items():
-        print(f"{name:11}" + "".join(f"{value:10.1f}" for value in values.values()))
-    if likeness:
-        print(f"{'1-NED':11}{total.one_minus_ned:30.1f}")
-
-
-def _draw(cases: Sequence[tuple[Sample, list[Region]]], folder: Path) -> None:
+def _report(
+    samples: Sequence[Sample],
+    found: Sequence[list[Region] | None],
+    style: LabelStyle,
+    task: Task,
+    pictures: Path | None,
+    worst: int,
+) -> dict[str, Any]:
     from ocrcli.batch.destinations import storing
+    from ocrcli.evaluation.metrics import Scores, score_image
     from ocrcli.evaluation.pictures import comparison
 
-    with storing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for rank, (sample, regions) in enumerate(cases, 1):
-            comparison(sample, regions).save(folder / f"{rank:02}-{sample.image.name}.jpg", quality=90)
+    scores = [
+        score_image(own or [], sample.labels, style) for own, sample in zip(found, samples, strict=True)
+    ]
+    if pictures:
+        errors = [(score.read if task is Task.SPOT else score.detect).errors for score in scores]
+        wrong = [index for index, own in enumerate(found) if errors[index] and own is not None]
+        with storing(pictures):
+            pictures.mkdir(parents=True, exist_ok=True)
+            for rank, index in enumerate(sorted(wrong, key=lambda index: -errors[index])[:worst], 1):
+                picture = comparison(samples[index], found[index] or [], style)
+                picture.save(pictures / f"{rank:02}-{samples[index].image.name}.jpg", quality=90)
+    total = sum(scores, Scores())
+    facts = {"images": len(samples), "failed": found.count(None), "unit": "line" if style.by_line else "word"}
+    measures = {
+        name: {key: round(getattr(getattr(total, name), key), 2) for key in ("precision", "recall", "hmean")}
+        for name in (MEASURES if task is Task.SPOT else MEASURES[:1])
+    }
+    return facts | measures | ({"one_minus_ned": round(total.one_minus_ned, 2)} if task is Task.SPOT else {})
+
+
+def _table(report: dict[str, Any]) -> Iterator[str]:
+    yield "{model} on {images} images, labelled by {unit}".format(**report)
+    yield f"{'':11}{'precision':>10}{'recall':>10}{'H-mean':>10}"
+    for name in filter(report.__contains__, MEASURES):
+        yield f"{name:11}" + "".join(f"{value:10.1f}" for value in report[name].values())
+    if "one_minus_ned" in report:
+        yield f"{'1-NED':11}{report['one_minus_ned']:30.1f}"
+
+
+def _comparison(reports: Sequence[dict[str, Any]]) -> Iterator[str]:
+    width = max(len(report["model"]) for report in reports)
+    yield "H-means on {images} images, labelled by {unit}".format(**reports[0])
+    yield " " * width + "".join(f"{name:>12}" for name in (*MEASURES, "1-NED"))
+    for report in reports:
+        values = [*(report.get(name, {}).get("hmean") for name in MEASURES), report.get("one_minus_ned")]
+        yield report["model"].ljust(width) + "".join(
+            f"{value:12.1f}" for value in values if value is not None
+        )

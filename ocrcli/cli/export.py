@@ -14,6 +14,8 @@ from ocrcli.files import scratch_folder
 from ocrcli.plugin import Task
 from ocrcli.weights.origin import write_origin
 
+EXAMPLES = "ocr export -m abcnetv2:mini -o onnx/\nocr export --weights tuned/ -o onnx/"
+
 
 def export(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new or empty folder.")],
@@ -35,6 +37,7 @@ def export(
         notify, notify
     )
     with storing(output), scratch_folder(output) as scratch:
+        notify(f"Converting {chosen.name}. It takes up to a minute.")
         entry.plugin.export(chosen.weights, scratch)
         write_origin(scratch, chosen.name)
         for path in sorted(scratch.iterdir()):

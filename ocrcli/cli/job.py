@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import BinaryIO
 
 from ocrcli.batch import runner
@@ -22,7 +22,8 @@ from ocrcli.cli.progress import Progress
 from ocrcli.cli.target import Target, choose_target
 from ocrcli.cli.terminal import complain, notify, standard_output_for_results, stop_on_signals, visible
 from ocrcli.errors import InputError, OutputError, UsageError
-from ocrcli.files import move_over, scratch_folder, start_private
+from ocrcli.files import Data, move_over, opened, scratch_folder, start_private
+from ocrcli.inputs.kinds import is_pdf, read_head
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.outputs import Format
 from ocrcli.outputs.json import failure_line
@@ -41,6 +42,7 @@ class Job:
     force: bool
     ray: str | None
     quiet: bool
+    usual: Format = Format.JSON  # where neither -f nor -o names one
 
     def run(self, arguments: Sequence[str]) -> int:
         progress = Progress()
@@ -54,7 +56,9 @@ class Job:
     def preview(self, arguments: Sequence[str]) -> int:
         """List what a run would read. Weights are needed only to tell which results are current."""
         roots = name_roots(arguments, Path("stdin").absolute())
-        target = choose_target(self.output, self.formats, self.choice.task, roots, _are_many(arguments))
+        target = choose_target(
+            self.output, self.formats, self.choice.task, roots, _are_many(arguments), self.usual
+        )
         folder = (
             self._folder(target, roots, self._model()) if target.folder and target.folder.exists() else None
         )
@@ -77,7 +81,7 @@ class Job:
             raise UsageError("A cluster can't reach standard input.", "Save it to a shared folder first.")
         roots = [_spooled(root, stack) for root in name_roots(arguments, Path("stdin").absolute())]
         many = _are_many(arguments)
-        target = choose_target(self.output, self.formats, self.choice.task, roots, many)
+        target = choose_target(self.output, self.formats, self.choice.task, roots, many, self.usual)
         stdout = stack.enter_context(standard_output_for_results())
         model = self._model()
         folder = self._folder(target, roots, model) if target.folder else None
@@ -91,6 +95,9 @@ class Job:
             destination = NamedFile(target.file, target.suffixes, self.force)
         streaming = isinstance(destination, Stream)
         write = stack.enter_context(_stream(target.file, stdout, progress)) if streaming else None
+        inputs = progress.inputs_among(finder)
+        if write and many and Format.PDF in target.suffixes:
+            write, inputs = stack.enter_context(_binding(write)), map(_fit_for_a_book, inputs)
         if (many or folder) and not self.quiet:
             stack.enter_context(_summing_up(progress))
 
@@ -102,15 +109,19 @@ class Job:
             if self.ray:
                 from ocrcli.batch.cluster import joined
 
-                cluster = joined(self.ray, self.choice, model, self.options, destination, notify)
+                cluster = joined(
+                    self.ray, self.choice, model, self.options, destination, notify, progress.on_page
+                )
                 workers = stack.enter_context(cluster)
                 stop_on_signals()  # Ray has put its own handler in place of ours
                 return workers
             size_known = not any(os.path.isdir(root.path) for root in roots)
-            return Worker(model, self.options, destination, len(roots) if size_known else None)
+            return Worker(
+                model, self.options, destination, len(roots) if size_known else None, progress.on_page
+            )
 
         is_done = folder.is_done if folder else lambda item: False
-        outcomes = runner.run(progress.inputs_among(finder), start_workers, is_done, ordered=not folder)
+        outcomes = runner.run(inputs, start_workers, is_done, ordered=not folder)
         with closing(outcomes):
             for outcome in outcomes:
                 progress.add(outcome)
@@ -137,9 +148,13 @@ def _are_many(arguments: Sequence[str]) -> bool:
 
 def _spooled(root: Input, stack: ExitStack) -> Input:
     """Standard input or a pipe becomes a file, since decoders seek."""
-    if root.source != "-" and not Path(root.path).is_fifo():
+    # A decoder's own descriptors are not the command's.
+    is_descriptor = root.path.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/fd/")) and os.path.exists(
+        root.path
+    )
+    if root.source != "-" and not (is_descriptor or Path(root.path).is_fifo()):
         return root
-    if root.source == "-" and sys.stdin.isatty():
+    if root.source in ("-", "/dev/stdin") and sys.stdin.isatty():
         raise UsageError("Standard input is a terminal.", "Pipe a file in, as in `ocr spot - < photo.jpg`.")
     path = Path(stack.enter_context(TemporaryDirectory()), "input")
     with (
@@ -152,11 +167,11 @@ def _spooled(root: Input, stack: ExitStack) -> Input:
 
 
 @contextmanager
-def _stream(path: Path | None, stdout: BinaryIO, progress: Progress) -> Iterator[Callable[[bytes], None]]:
+def _stream(path: Path | None, stdout: BinaryIO, progress: Progress) -> Iterator[Callable[[Data], None]]:
     """An earlier file at `path` gives way only to a job that has read something."""
 
-    def write(file: BinaryIO, data: bytes) -> None:
-        file.write(data)
+    def write(file: BinaryIO, data: Data) -> None:
+        shutil.copyfileobj(opened(data), file)
         file.flush()
 
     if path is None:
@@ -168,17 +183,38 @@ def _stream(path: Path | None, stdout: BinaryIO, progress: Progress) -> Iterator
         with scratch.open("wb") as file:
             yield partial(write, file)
             os.fsync(file.fileno())
-        if progress.done or not path.exists():
+        if progress.pages or not path.exists():
             move_over(scratch, path)
         else:
             notify(f"{path} was kept, since nothing was read.")
 
 
+@contextmanager
+def _binding(write: Callable[[Data], None]) -> Iterator[Callable[[Data], None]]:
+    """Takes each input's PDF, and writes them as one."""
+    from ocrcli.outputs.pdf_book import Book
+
+    with Book() as book, TemporaryFile() as whole:
+        yield lambda data: book.add_file(opened(data).read()) if data else None
+        book.save(whole)
+        write(whole)
+
+
+def _fit_for_a_book(item: Input) -> Input:
+    """A PDF would lose its lock, its bookmarks and its forms there."""
+    with suppress(OSError):  # reading it will say why
+        if os.path.isfile(item.path) and is_pdf(read_head(item.path)):
+            hint = "Give a folder with -o, for a copy of each input."
+            return replace(item, error=InputError("Only images can be bound into one PDF.", hint))
+    return item
+
+
 def _printed(outcome: Outcome, format: Format, first: bool) -> bytes:
-    if format is Format.JSONL and outcome.error:
+    if format is Format.JSONL and outcome.error and not outcome.printed:
         return failure_line(outcome.item.source, outcome.error)
-    # A failed input keeps its place between the form feeds.
-    return b"\f" + outcome.printed if format is Format.TEXT and not first else outcome.printed
+    # A failed input keeps its place between the separators.
+    between = {Format.TEXT: b"\f", Format.MARKDOWN: b"\n---\n\n"}.get(format, b"")
+    return outcome.printed if first else between + outcome.printed
 
 
 @contextmanager

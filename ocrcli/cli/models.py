@@ -8,14 +8,20 @@ import typer
 
 from ocrcli import zoo
 from ocrcli.cli import options
+from ocrcli.cli.help import Command, Group
 from ocrcli.cli.terminal import complain, notify, visible
 from ocrcli.plugin import Task
 from ocrcli.weights import store
 
-app = typer.Typer(epilog="Examples:\n\nocr models show dbnet:medium\n\nocr models pull dbnet --to weights/")
+SHOW, PULL = "ocr models show dbnet:medium", "ocr models pull dbnet --to weights/"
+
+app = typer.Typer(cls=Group, epilog=f"ocr models\n{SHOW}\n{PULL}")
 
 Name = Annotated[
-    str, typer.Argument(help="A plugin or plugin:variant.", autocompletion=options.complete_model)
+    str,
+    typer.Argument(
+        metavar="MODEL", help="A plugin or plugin:variant.", autocompletion=options.complete_model
+    ),
 ]
 
 
@@ -61,7 +67,7 @@ def list_models(
     Console(markup=False, highlight=False).print(table, "* its plugin's default")
 
 
-@app.command()
+@app.command(cls=Command, epilog=SHOW)
 def show(
     name: Name,
     lang: options.Lang = None,
@@ -92,7 +98,7 @@ def show(
     print("\n".join(map(visible, lines)))
 
 
-@app.command()
+@app.command(cls=Command, epilog=PULL)
 def pull(
     name: Name,
     to: Annotated[

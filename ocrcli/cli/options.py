@@ -57,8 +57,19 @@ ModelName = Annotated[
 Lang = Annotated[
     str | None,
     Option(
+        "--lang",
+        "-l",
         metavar="CODE",
-        help="For scripts that need their own recogniser: ko, ru, ar, hi, th, el, ta, te and more.",
+        help="Rarely needed: scripts are found by themselves. As in ru, deu or rus+eng.",
+        rich_help_panel=MODEL_PANEL,
+    ),
+]
+Recognisers = Annotated[
+    list[Path] | None,
+    Option(
+        "--recogniser",
+        metavar="DIR",
+        help="For a script of your own, from `ocr train -m scripts`. Repeatable.",
         rich_help_panel=MODEL_PANEL,
     ),
 ]
@@ -91,6 +102,7 @@ PrecisionName = Annotated[
     Precision,
     Option(
         "--precision",
+        metavar="auto|f32",
         help="auto uses 16 bits where the hardware is faster with them.",
         rich_help_panel=MODEL_PANEL,
     ),

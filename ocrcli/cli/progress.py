@@ -20,6 +20,7 @@ class Progress:
         self.done = self.skipped = self.pages = 0
         self.failures: list[str] = []
         self._passed = Counter[Passed]()
+        self._in_work: dict[str, tuple[int, int]] = {}  # files of several pages: those done, and all
         self._total: int | None = None
         self._start = time.monotonic()
 
@@ -30,7 +31,12 @@ class Progress:
             else:
                 self._passed[item] += 1
 
+    def on_page(self, item: Input, done: int, total: int) -> None:
+        if total > 1:
+            self._in_work[item.source] = done, total
+
     def add(self, outcome: Outcome) -> None:
+        self._in_work.pop(outcome.item.source, None)
         if outcome.error:
             self.failures.append(f"{outcome.item.source}: {outcome.error}")
             notify(f"error: {self.failures[-1]}")
@@ -38,7 +44,9 @@ class Progress:
             self.skipped += 1
         else:
             self.done += 1
-            self.pages += outcome.pages
+        self.pages += outcome.pages
+        for notice in outcome.notices:
+            notify(f"{outcome.item.source}: {notice}")
 
     @property
     def finished(self) -> int:
@@ -86,7 +94,8 @@ class Progress:
 
         def render() -> Table:
             row = Table.grid(padding=(0, 1))
-            row.add_row(ProgressBar(self._total, self.finished, width=24), self._status())
+            begun = sum(done / total for done, total in list(self._in_work.values()))
+            row.add_row(ProgressBar(self._total, self.finished + begun, width=24), self._status())
             return row
 
         with Live(
@@ -99,10 +108,14 @@ class Progress:
 
     def _status(self) -> str:
         text = f"{self.finished}/{'?' if self._total is None else self._total} files"
-        if self.done:  # skipped files take no time, so they don't count towards the rate
+        in_work = list(self._in_work.values())
+        if in_work:
+            text += f", page {sum(done for done, _ in in_work)}/{sum(total for _, total in in_work)}"
+        begun = sum(done / total for done, total in in_work)
+        if self.done + begun:  # skipped files take no time, so they don't count towards the rate
             seconds = time.monotonic() - self._start
-            text += f", {self.pages / seconds:.1f} pages/s"
+            text += f", {(self.pages + sum(done for done, _ in in_work)) / seconds:.1f} pages/s"
             if self._total:
-                left = max(self._total - self.finished, 0) * seconds / self.done
+                left = max(self._total - self.finished - begun, 0) * seconds / (self.done + begun)
                 text += f", {timedelta(seconds=round(left))} left"
         return text

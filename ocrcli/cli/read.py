@@ -8,8 +8,9 @@ from typer import Argument, Option
 from ocrcli import zoo
 from ocrcli.choice import ModelChoice
 from ocrcli.cli import options
+from ocrcli.cli.help import Command
 from ocrcli.inputs.options import read_options
-from ocrcli.outputs import Format
+from ocrcli.outputs import Format, format_named
 from ocrcli.plugin import Task
 
 PAGES, FOLDERS = "Pages", "Folders"
@@ -20,16 +21,18 @@ EXAMPLES = {
         "photo.jpg -f text",
         "sign.jpg -o drawn.jpg",
         "scan.pdf -o searchable.pdf",
+        "report.pdf -o report.md",
         "scans/ -o out/ -f json -f text",
     ),
 }
 
 
 def add_command(app: typer.Typer, task: Task) -> None:
-    examples = "\n\n".join(f"ocr {task} {example}" for example in EXAMPLES[task])
+    examples = "\n".join(f"ocr {task} {example}" for example in EXAMPLES[task])
 
-    @app.command(task.value, help=HELP[task], epilog=f"Examples:\n\n{examples}", no_args_is_help=True)
+    @app.command(task.value, help=HELP[task], epilog=examples, cls=Command, no_args_is_help=True)
     def command(
+        context: typer.Context,
         inputs: Annotated[
             list[str], Argument(metavar="INPUT...", help="Images, PDFs, folders, or - for standard input.")
         ],
@@ -40,12 +43,11 @@ def add_command(app: typer.Typer, task: Task) -> None:
             ),
         ] = None,
         formats: Annotated[
-            list[Format] | None,
+            list[str] | None,
             Option(
                 "--format",
                 "-f",
                 metavar="NAME",
-                case_sensitive=False,
                 help=f"{', '.join(Format)}. Repeatable with -o DIR.",
             ),
         ] = None,
@@ -54,6 +56,7 @@ def add_command(app: typer.Typer, task: Task) -> None:
         ] = False,
         model: options.ModelName = zoo.DEFAULT_MODEL,
         lang: options.Lang = None,
+        recognisers: options.Recognisers = None,
         weights_dir: options.WeightsDir = None,
         weights: options.OwnWeights = None,
         device: options.DeviceName = "auto",
@@ -71,10 +74,22 @@ def add_command(app: typer.Typer, task: Task) -> None:
         pages: Annotated[
             str | None, Option(metavar="LIST", help="Only these, as in 1-3,7,10-.", rich_help_panel=PAGES)
         ] = None,
+        crop: Annotated[
+            str | None, Option(metavar="X,Y,W,H", help="Only this area of each page.", rich_help_panel=PAGES)
+        ] = None,
         dpi: Annotated[
             float | None,
             Option(metavar="N", help="For PDFs; by default it suits each page.", rich_help_panel=PAGES),
         ] = None,
+        pdf_text: Annotated[
+            str,
+            Option(
+                metavar="auto|ocr",
+                help="auto takes a PDF's own text where it is sound; ocr reads every page as a picture.",
+                rich_help_panel=PAGES,
+                hidden=task is Task.DETECT,
+            ),
+        ] = "auto",
         password: Annotated[
             str | None,
             Option(envvar="OCR_PASSWORD", metavar="TEXT", help="For locked PDFs.", rich_help_panel=PAGES),
@@ -105,8 +120,19 @@ def add_command(app: typer.Typer, task: Task) -> None:
     ) -> None:
         from ocrcli.cli.job import Job
 
-        choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
-        reading = read_options(pages, dpi, password, min_score)
-        job = Job(choice, reading, output, formats or [], include or [], exclude or [], force, ray, quiet)
+        choice = ModelChoice(
+            model,
+            task,
+            lang,
+            device,
+            threads,
+            precision.value,
+            weights_dir,
+            weights,
+            recognisers=tuple(recognisers or ()),
+        )
+        reading = read_options(pages, dpi, password, min_score, pdf_text, crop)
+        named, usual = list(map(format_named, formats or ())), context.obj or Format.JSON
+        job = Job(choice, reading, output, named, include or [], exclude or [], force, ray, quiet, usual)
         inputs = options.expanded(inputs)
         raise typer.Exit(job.preview(inputs) if dry_run else job.run(inputs))

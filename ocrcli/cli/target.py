@@ -9,10 +9,15 @@ from pathlib import Path
 
 from ocrcli.batch.finding import Input
 from ocrcli.errors import UsageError
-from ocrcli.outputs import Format, format_of
+from ocrcli.outputs import Format, check_task, format_of
 from ocrcli.plugin import Task
 
-JOINABLE = (Format.JSONL, Format.TEXT)  # several inputs' results can share a stream
+JOINABLE = (
+    Format.JSONL,
+    Format.TEXT,
+    Format.MARKDOWN,
+    Format.PDF,
+)  # several inputs' results can share a stream
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +28,12 @@ class Target:
 
 
 def choose_target(
-    output: str | None, formats: Sequence[Format], task: Task, roots: Sequence[Input], many: bool
+    output: str | None,
+    formats: Sequence[Format],
+    task: Task,
+    roots: Sequence[Input],
+    many: bool,
+    usual: Format,
 ) -> Target:
     formats = list(dict.fromkeys(formats))
     path = Path(output).expanduser() if output not in (None, "", "-") else None
@@ -38,21 +48,21 @@ def choose_target(
     elif path:
         if path.exists() and not path.is_dir():
             raise UsageError(f"{output} is a file, and its suffix names no format.", "Choose another name.")
-        target = Target({format: format.suffix for format in formats or [Format.JSON]}, folder=path.resolve())
+        target = Target({format: format.suffix for format in formats or [usual]}, folder=path.resolve())
     else:
         if len(formats) > 1:
             raise UsageError("Several formats can't share standard output.", "Give a folder with -o.")
-        format = formats[0] if formats else Format.JSON
+        format = formats[0] if formats else usual
         format = Format.JSONL if many and format is Format.JSON else format
-        if format in (Format.PDF, Format.IMAGE) and sys.stdout.isatty():
+        if format.shows_pages and sys.stdout.isatty():
             raise UsageError(f"A terminal can't show the format {format}.", "Give a file with -o.")
         target = Target({format: format.suffix})
     for format in target.suffixes:
-        if task is Task.DETECT and format in (Format.TEXT, Format.PDF):
-            raise UsageError(f"The format {format} needs the text to be read.", "Use `ocr spot`.")
+        check_task(format, task)
         if many and not target.folder and format not in JOINABLE:
             raise UsageError(
-                f"The format {format} holds one input.", "Give a folder with -o, or use jsonl or text."
+                f"The format {format} holds one input.",
+                "Give a folder with -o, or use jsonl, text, markdown or pdf.",
             )
     return target
 

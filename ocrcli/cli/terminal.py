@@ -1,5 +1,6 @@
 """Messages, in which file names and recognised text stay text, and the command's signals and streams."""
 
+import logging
 import os
 import re
 import signal
@@ -27,6 +28,15 @@ def complain(error: OcrError) -> None:
     first, *more = error.hint.split("\n")
     for line in (f"error: {error.message} {first}".rstrip(), *more):
         notify(line)
+
+
+def show_log() -> None:
+    """The library logs only what takes long enough to look like a hang."""
+    handler = logging.Handler()
+    handler.emit = lambda record: notify(record.getMessage())  # type: ignore[method-assign]
+    logger = logging.getLogger("ocrcli")
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
 
 
 def stop_on_signals() -> None:

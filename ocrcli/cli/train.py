@@ -12,10 +12,12 @@ from ocrcli import zoo
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify
 
-EXAMPLES = (
-    "Examples:\n\nocr train receipts/ -o tuned/\n\nocr spot new.jpg --weights tuned/"
-    "\n\nocr train signs/ -m abcnetv2 --recipe resnet50 --set pooler=roi_align -o run/"
-)
+EXAMPLES = """\
+ocr train receipts/ -o tuned/
+ocr spot new.jpg --weights tuned/
+ocr train signs/ -m abcnetv2 --recipe resnet50 --set pooler=roi_align -o run/
+ocr train -m scripts --fonts fonts/ --words georgian.txt -o georgian/
+ocr spot letter.png --recogniser georgian/"""
 SYNTHETIC = "Synthetic text"
 
 
@@ -72,6 +74,7 @@ def train(
     from ocrcli.engines.devices import choose_device
     from ocrcli.memory import keep_large_blocks
     from ocrcli.training import loop, processes
+    from ocrcli.training.curves import SCORES
     from ocrcli.training.request import Request
     from ocrcli.training.setup import set_up
 
@@ -103,7 +106,10 @@ def train(
         run.folder.claimed() if first else nullcontext(),
         TrainingProgress(run.trainer.plan.steps, first) as progress,
     ):
-        scores = loop.train(run, progress.report)
+        history = loop.train(run, progress.report)
     if first:
-        notify(f"Done: {summary(scores)}")
+        scored = [record for record in history if record.keys() & SCORES]
+        if not scored[0]["step"]:
+            notify(f"Before: {summary(scored[0])}")
+        notify(f"Done: {summary(scored[-1])}, on {run.validation.description}")
         notify(f"Use it with: -m {run.folder.plugin_name} --weights {shlex.quote(str(output))}")

@@ -16,7 +16,7 @@ LOG_SECONDS = 30
 
 
 def summary(scores: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {value:.1f}" for name, value in scores.items())
+    return ", ".join(f"{name} {value:.1f}" for name, value in scores.items() if name in SCORES)
 
 
 class TrainingProgress:

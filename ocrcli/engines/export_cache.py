@@ -1,5 +1,6 @@
 """ONNX exports of PyTorch networks, made once, kept, and checked on every use."""
 
+import logging
 import pickle
 import shutil
 import subprocess
@@ -27,6 +28,9 @@ def exported(key: str, build: Build, stages: Mapping[str, Stage], wanted: Collec
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{key}.lock")):
             if not is_sound():
+                logging.getLogger(__name__).info(
+                    "Converting the model for the CPU, once. It takes up to a minute."
+                )
                 for stale in (folder, *folder.parent.glob(f"{key}.*.part")):
                     shutil.rmtree(stale, ignore_errors=True)
                 with scratch_folder(folder.parent, f"{key}.") as scratch:

@@ -127,8 +127,15 @@ def batch_normalization(
 
 
 def layer_normalization(
-    x: Tensor, scale: Tensor, bias: Tensor | None = None, *, axis: int = -1, epsilon: float = 1e-5
+    x: Tensor,
+    scale: Tensor,
+    bias: Tensor | None = None,
+    *,
+    axis: int = -1,
+    epsilon: float = 1e-5,
+    stash_type: int = 1,
 ) -> Tensor:
+    _require(stash_type == 1, "statistics in another type than float32")
     y = F.layer_norm(x, x.shape[axis:], eps=epsilon) * scale
     return y if bias is None else y + bias
 

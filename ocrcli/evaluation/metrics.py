@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from enum import StrEnum
 
 import shapely
 
@@ -70,7 +71,7 @@ class Scores:
 class _Piece:
     def __init__(self, polygon: Polygon, text: str | None) -> None:
         self.shape = shape(polygon) if len(polygon) > 2 else shapely.Polygon()
-        self.written = text or ""
+        self.polygon, self.written = polygon, text or ""
         self.words = words_of(text or "")
         self.text = "".join(self.words)
 
@@ -106,7 +107,17 @@ class LabelStyle:
         return [character for character in kept if self.punctuated or character.isalnum()]
 
 
-def score_image(regions: Sequence[Region], labels: Sequence[Label], style: LabelStyle) -> Scores:
+class Verdict(StrEnum):
+    HIT = "hit"
+    MISREAD = "misread"
+    MISSED = "missed"
+    FALSE = "not labelled"
+
+
+def _pieces(
+    regions: Sequence[Region], labels: Sequence[Label]
+) -> tuple[list[_Piece], list[_Piece], list[_Piece]]:
+    """The labels, the regions and their words that count."""
     wanted = [_Piece(label.polygon, label.text) for label in labels if not label.ignore]
     illegible = shapely.union_all([_Piece(label.polygon, None).shape for label in labels if label.ignore])
 
@@ -117,6 +128,29 @@ def score_image(regions: Sequence[Region], labels: Sequence[Label], style: Label
 
     lines = counted([_Piece(region.polygon, region.text) for region in regions])
     words = counted([_Piece(word.polygon, word.text) for region in regions for word in region.as_words()])
+    return wanted, lines, words
+
+
+def verdicts(
+    regions: Sequence[Region], labels: Sequence[Label], style: LabelStyle
+) -> Iterator[tuple[Verdict, Polygon, str]]:
+    """For each prediction and each label that has none, with a caption."""
+    wanted, lines, words = _pieces(regions, labels)
+    units, is_read = lines if style.by_line else words, any(region.text for region in regions)
+    matches = dict(_pairs(units, wanted, lambda unit, label: True))
+    for unit in units:
+        if unit not in matches:
+            yield Verdict.FALSE, unit.polygon, unit.written
+        elif unit.text == matches[unit].text or not is_read:
+            yield Verdict.HIT, unit.polygon, ""
+        else:
+            yield Verdict.MISREAD, unit.polygon, f"{unit.written} ≠ {matches[unit].written}"
+    found = set(matches.values())
+    yield from ((Verdict.MISSED, label.polygon, label.written) for label in wanted if label not in found)
+
+
+def score_image(regions: Sequence[Region], labels: Sequence[Label], style: LabelStyle) -> Scores:
+    wanted, lines, words = _pieces(regions, labels)
     units = lines if style.by_line else words
     got, expected = (Counter(word for piece in pieces for word in piece.words) for pieces in (lines, wanted))
     placed = _pairs(units, wanted, lambda unit, label: True)

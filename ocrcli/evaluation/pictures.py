@@ -1,39 +1,53 @@
-"""Shows what went wrong in an image: the labels above, the predictions below."""
+"""Shows what went right and wrong in an image."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 
 from PIL import Image, ImageDraw
 
+from ocrcli.evaluation.metrics import LabelStyle, Verdict, verdicts
 from ocrcli.evaluation.sets import Sample
 from ocrcli.inputs.decode import decode
 from ocrcli.inputs.options import FIRST_PAGE
-from ocrcli.outputs.drawing import draw
-from ocrcli.outputs.labels import Label
-from ocrcli.results import Page, Region
+from ocrcli.outputs.labels import Label, beside
+from ocrcli.outputs.writer import plain
+from ocrcli.results import Region
 
-CAPTION = 32
+COLOURS = {
+    Verdict.HIT: "#00873e",
+    Verdict.MISREAD: "#d84a00",
+    Verdict.MISSED: "#c2185b",
+    Verdict.FALSE: "#1565c0",
+}
+AREA = 2_500_000  # pixels that the image is scaled to, so that its captions fit
+TYPE, LEGEND = 15, 32
 
 
-def comparison(sample: Sample, regions: Sequence[Region]) -> Image.Image:
+def comparison(sample: Sample, regions: Sequence[Region], style: LabelStyle) -> Image.Image:
     with closing(decode(sample.image, FIRST_PAGE)) as pages:
-        image = next(pages)
-    height, width = image.pixels.shape[:2]
-    labelled = [
-        Region(a.polygon, 1, "(ignored)" if a.ignore else a.text) for a in sample.labels if len(a.polygon) > 2
+        image = Image.fromarray(next(pages).pixels)
+    scale = min(math.sqrt(AREA / (image.width * image.height)), 8000 / max(image.size))
+    image = image.resize((max(round(image.width * scale), 1), max(round(image.height * scale), 1)))
+    marks = [
+        (verdict, tuple((x * scale, y * scale) for x, y in polygon), plain(caption))
+        for verdict, polygon, caption in verdicts(regions, sample.labels, style)
+        if len(polygon) > 2
     ]
-    panels = {
-        caption: draw(Page(0, width, height, tuple(shown)), image)
-        for caption, shown in (("Labelled", labelled), ("Predicted", regions))
-    }
-    size = (
-        max(panel.width for panel in panels.values()),
-        sum(panel.height + CAPTION for panel in panels.values()),
-    )
-    picture, y = Image.new("RGB", size, "white"), 0
-    for caption, panel in panels.items():
-        Label(caption, 22, 4, y).draw(ImageDraw.Draw(picture), "black")
-        picture.paste(panel, (0, y + CAPTION))
-        y += CAPTION + panel.height
-    picture.thumbnail((8000, 8000))
+    canvas = ImageDraw.Draw(image)
+    for verdict, polygon, _ in marks:
+        canvas.line([*polygon, polygon[0]], COLOURS[verdict], 2 if verdict is Verdict.HIT else 3)
+    told = [mark for mark in marks if mark[2]]
+    labels = beside([Label(caption, TYPE) for *_, caption in told], [mark[1] for mark in told], *image.size)
+    for label, (verdict, *_) in zip(labels, told, strict=True):
+        label.draw(canvas, "white", COLOURS[verdict])
+    picture = Image.new("RGB", (max(image.width, 640), image.height + LEGEND), "white")
+    picture.paste(image, (0, LEGEND))
+    counts, x = Counter(verdict for verdict, *_ in marks), 4.0
+    for verdict, colour in COLOURS.items():
+        (key := Label(f"{counts[verdict]} {verdict}", 20, x, 3)).draw(
+            ImageDraw.Draw(picture), "white", colour
+        )
+        x += key.width + 12
     return picture

@@ -22,7 +22,7 @@ def predict(model: ChosenModel, inputs: Sequence[Input]) -> Iterator[tuple[Outco
     """Through the same code as `ocr spot`, so the scores are those of its output."""
     worker = Worker(model, FIRST_PAGE, Stream({Format.JSONL: ""}), len(inputs))
     for outcome in runner.run(inputs, lambda: worker, lambda item: False, ordered=True):
-        yield outcome, [] if outcome.error else _regions(json.loads(outcome.printed))
+        yield outcome, _regions(json.loads(outcome.printed)) if outcome.printed else []
 
 
 def read_results(path: Path, samples: Sequence[Sample]) -> list[list[Region] | None]:

@@ -1,13 +1,16 @@
 """What the user can say about reading one input, and the limits on it."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from ocrcli.errors import InputError, UsageError
 
 MAX_PIXELS = 500_000_000  # of one page
 MAX_SIDE = 1_000_000
 MAX_PAGES = 20_000
+
+Crop = tuple[int, int, int, int]  # left, top, width and height, in pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,12 @@ class ReadOptions:
     pages: PageRanges | None = None
     password: str | None = field(default=None, repr=False)
     min_score: float | None = None  # None: the model's own cut-off
+    typed_text: bool = True  # a PDF's own words are taken where they are sound
+    crop: Crop | None = None  # of each page
+    scripts: tuple[str, ...] = ()  # that the user says are there
+
+    def only(self, indices: Iterable[int]) -> "ReadOptions":
+        return replace(self, pages=PageRanges(tuple((index + 1, index + 1) for index in indices)))
 
     def chosen(self, page_count: int) -> list[int]:
         if page_count > MAX_PAGES:
@@ -48,17 +57,43 @@ class ReadOptions:
         return indices
 
 
+DEFAULTS = ReadOptions()
 FIRST_PAGE = ReadOptions(pages=PageRanges(((1, 1),)))
 
 
 def read_options(
-    pages: str | None, dpi: float | None, password: str | None, min_score: float | None = None
+    pages: str | int | Iterable[int] | None,
+    dpi: float | None,
+    password: str | None,
+    min_score: float | None = None,
+    pdf_text: str = "auto",
+    crop: str | Sequence[float] | None = None,
 ) -> ReadOptions:
+    if pdf_text not in ("auto", "ocr"):
+        raise UsageError(f"There is no way '{pdf_text}' to treat a PDF's text.", "Choose auto or ocr.")
     if dpi is not None and not 10 <= dpi <= 4800:
         raise UsageError(f"A resolution of {dpi:g} dpi is out of range.", "Choose 10 to 4800.")
     if min_score is not None and not 0 <= min_score <= 1:
         raise UsageError(f"A score of {min_score:g} is out of range.", "Choose 0 to 1.")
-    return ReadOptions(dpi, None if pages is None else PageRanges.parse(pages), password, min_score)
+    if not isinstance(pages, str | None):
+        pages = ",".join(map(str, [pages] if isinstance(pages, int) else pages))
+        if "-" in pages:
+            raise UsageError("A page's number can't be negative.", "Count from 1.")
+    ranges = None if pages is None else PageRanges.parse(pages)
+    return ReadOptions(
+        dpi, ranges, password, min_score, pdf_text == "auto", None if crop is None else _crop(crop)
+    )
+
+
+def _crop(given: str | Sequence[float]) -> Crop:
+    try:
+        parts = re.split(r"[,;\s]+", given.strip(" ()[]")) if isinstance(given, str) else given
+        left, top, width, height = (round(float(part)) for part in parts)
+    except (OverflowError, ValueError):
+        left = top = width = height = 0
+    if min(left, top) < 0 or min(width, height) < 1:
+        raise UsageError(f"'{given}' is not an area.", "Give X,Y,W,H in pixels, as in 0,120,800,200.")
+    return left, top, width, height
 
 
 def check_size(width: int, height: int, remedy: str = "Scale it down or cut it up.") -> None:

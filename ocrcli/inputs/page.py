@@ -1,8 +1,38 @@
 """A decoded page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from ocrcli.arrays import Array, Pixels
+from ocrcli.results import Polygon
+
+
+class Coding(Enum):
+    """How an image file holds its page, which decides how a PDF can."""
+
+    EXACT = auto()
+    JPEG = auto()
+    JPEG_IN_TIFF = auto()
+    LOSSY = auto()  # in a way that PDF lacks
+
+
+@dataclass(frozen=True, slots=True)
+class TypedWord:
+    text: str
+    polygon: Polygon  # in the page's pixels, as high as its line
+    line: int
+    font: int
+    invisible: bool  # as the text of an earlier OCR run is
+    under_picture: bool
+    over_picture: bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PdfPage:
+    to_pdf: Array  # the (2, 3) map from pixels to the page's own coordinates
+    words: Sequence[TypedWord]
+    has_drawings: bool  # pictures, outlines or annotations, which may show more text
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -11,8 +41,7 @@ class PageImage:
     pixels: Pixels  # as a viewer shows the page
     dpi: float | None = None
     page_count: int = 1  # of the whole file
-    is_jpeg: bool = False  # then the file itself can go into a PDF
-    #: PDF only: the (2, 3) map from pixels to the page's own coordinates,
-    to_pdf: Array | None = None
-    #: and (N, 4) boxes, in those coordinates, of the text that the page already has.
-    text_boxes: Array | None = None
+    coding: Coding = Coding.EXACT
+    frame: int = 0  # its place in an image file, where thumbnails count too
+    pdf: PdfPage | None = None
+    notice: str | None = None  # for the user

@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from ocrcli.errors import InputError
 from ocrcli.inputs.colour import to_rgb
 from ocrcli.inputs.kinds import is_image, read_head
 from ocrcli.inputs.options import MAX_PAGES, ReadOptions, check_size
-from ocrcli.inputs.page import PageImage
+from ocrcli.inputs.page import Coding, PageImage
 
 # Pillow knows more formats, but one of them, EPS, runs a program.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")
@@ -52,7 +53,8 @@ def decode_raster(path: Path, options: ReadOptions) -> Iterator[PageImage]:
             with _quietly():
                 if image.tell() != frames[index]:
                     image.seek(frames[index])
-            page = _page(image, index, len(frames))
+            coding = _coding(image, path)
+            page = replace(_page(image, index, len(frames)), coding=coding, frame=frames[index])
             if index == len(frames) - 1:
                 image.close()  # frees Pillow's copy while the page is being read
             yield page
@@ -75,7 +77,6 @@ def page_in_memory(source: Array | Image.Image) -> PageImage:
 def _page(image: Image.Image, index: int, page_count: int) -> PageImage:
     """The current frame as a viewer shows it."""
     check_size(*image.size)
-    is_jpeg = image.format in ("JPEG", "MPO")
     dpi = _resolution(image)
     with _quietly():
         if dpi and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
@@ -89,7 +90,16 @@ def _page(image: Image.Image, index: int, page_count: int) -> PageImage:
         size = round(image.width * max(dpi) / dpi[0]), round(image.height * max(dpi) / dpi[1])
         check_size(*size)
         image = image.resize(size, Image.Resampling.BICUBIC)
-    return PageImage(index, _pixels(image), dpi and round(max(dpi), 1), page_count, is_jpeg)
+    return PageImage(index, _pixels(image), dpi and round(max(dpi), 1), page_count)
+
+
+def _coding(image: Image.Image, path: Path) -> Coding:
+    if image.format in ("JPEG", "MPO"):
+        return Coding.JPEG
+    if image.format == "TIFF" and image.info.get("compression") == "jpeg":
+        return Coding.JPEG_IN_TIFF
+    is_lossy = image.format in ("HEIF", "AVIF") or (image.format == "WEBP" and b"VP8L" not in read_head(path))
+    return Coding.LOSSY if is_lossy else Coding.EXACT
 
 
 def _pixels(image: Image.Image) -> Pixels:

@@ -38,14 +38,14 @@ def _splits(runs: list[Run]) -> Iterator[Split]:
         x = min(lefts) - height / 10
 
         def is_crossed(number: int, x: float = x) -> bool:
-            return any(run.left + height / 2 < x < run.right for run in rows[number])
+            return any(run.left + height / 2 < x < run.right - 0.7 * height for run in rows[number])
 
         for crossed, numbers in groupby(range(len(rows)), is_crossed):
             if crossed:
                 continue
             first, stop = _without_margins(rows, list(numbers), height)
-            left = [[run for run in row if run.right <= x] for row in rows[first:stop]]
-            right = [[run for run in row if run.right > x] for row in rows[first:stop]]
+            left = [[run for run in row if run.left + height / 2 < x] for row in rows[first:stop]]
+            right = [[run for run in row if run.left + height / 2 >= x] for row in rows[first:stop]]
             if _are_columns(left, right):
                 yield _flat(rows[:first]), _flat(left), _flat(right), _flat(rows[stop:])
 
@@ -93,7 +93,14 @@ def _is_prose(lines: list[Run]) -> bool:
     filled = median(widths) >= 0.8 * widths[len(widths) * 9 // 10]
     gaps = [(b.top - a.bottom) / a.height for a, b in zip(lines, lines[1:], strict=False)]  # noqa: RUF007
     labels = sum(line.text.endswith((":", "：")) for line in lines)
-    return _is_long(lines) and filled and median(gaps) < 1 and 2 * labels < len(lines)
+    capitals = sum(line.text[:1].isupper() for line in lines)  # each phrase of a table starts anew
+    return (
+        _is_long(lines)
+        and filled
+        and capitals < max(0.9 * len(lines), 4)
+        and median(gaps) < 1
+        and 2 * labels < len(lines)
+    )
 
 
 def _is_tabular(rows: list[list[Run]]) -> bool:

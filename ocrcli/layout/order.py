@@ -1,4 +1,4 @@
-"""Puts a page's regions in reading order.
+"""Puts a page's regions into blocks, in reading order.
 
 The page is first turned, and mirrored if need be, until its lines run rightwards and follow each other
 downwards. One set of rules then serves skewed, sideways, vertical and right-to-left text.
@@ -6,49 +6,77 @@ downwards. One set of rules then serves skewed, sideways, vertical and right-to-
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ocrcli.arrays import Array
-from ocrcli.geometry.polygons import corners, dominant_angle, extent, heading, rotation_matrix
+from ocrcli.arrays import Pixels
+from ocrcli.geometry.polygons import dominant_angle, extent, heading
+from ocrcli.layout.blocks import Part, finished
 from ocrcli.layout.columns import columns_of
-from ocrcli.layout.rows import paragraphs_of, rows_of
-from ocrcli.layout.runs import Run, Stroke, join_runs
-from ocrcli.layout.scripts import is_right_to_left
-from ocrcli.results import Region
+from ocrcli.layout.document import Document
+from ocrcli.layout.frame import Frame
+from ocrcli.layout.paper import is_paper
+from ocrcli.layout.paragraphs import Row, paragraphs_of
+from ocrcli.layout.rows import rows_of
+from ocrcli.layout.runs import Run, join_runs
+from ocrcli.layout.sheet import Type
+from ocrcli.results import Block, Kind, Region
+from ocrcli.writing.bidi import is_right_to_left
 
 EXACT, ROUGH = math.radians(0.1), math.radians(3)
+LEVEL = math.radians(6)
+MANY = 16  # level lines, which make a document of a photo too
 
 
-def in_reading_order(regions: Sequence[Region]) -> tuple[list[Region], float]:
-    """The regions with their block and line numbers, and the degrees by which the text is turned."""
+@dataclass(frozen=True, slots=True)
+class Layout:
+    regions: Sequence[Region] = ()  # in reading order, with their block and line numbers
+    blocks: Sequence[Block] = ()
+    rotation: float = 0  # degrees by which the text is turned
+
+
+def laid_out(regions: Sequence[Region], pixels: Pixels | None = None) -> Layout:
+    """Without the pixels, or in a photo of signs, all blocks are paragraphs."""
     if not regions:
-        return [], 0.0
+        return Layout()
     lengths = np.array([max(extent(region.polygon)) for region in regions])
     rotation = _rotation(regions)
     vertical = 2 * lengths[[region.vertical for region in regions]].sum() > lengths.sum()
     mirrored = is_right_to_left("".join(region.text or "" for region in regions))
 
+    def frame_at(angle: float) -> Frame:
+        return Frame.turned(angle + (math.pi / 2 if vertical else 0), mirrored)
+
     def runs_at(angle: float) -> list[Run]:
-        axes = rotation_matrix(angle + (math.pi / 2 if vertical else 0))
-        return join_runs([_stroke(region, axes, mirrored) for region in regions])
+        return join_runs(list(map(frame_at(angle).stroke, regions)))
 
     runs, tilt = runs_at(rotation), math.remainder(rotation, math.pi / 2)
     # Short lines give a rough angle, which would split the rows of a wide, level table.
     if EXACT < abs(tilt) < ROUGH and len(rows_of(level := runs_at(rotation - tilt))) < len(rows_of(runs)):
         runs, rotation = level, rotation - tilt
 
-    ordered: list[Region] = []
-    line = 0
-    paragraphs = (paragraph for column in columns_of(runs) for paragraph in paragraphs_of(rows_of(column)))
-    for block, paragraph in enumerate(paragraphs):
-        for row in paragraph:
-            ordered += (
-                replace(regions[index], block=block, line=line) for run in row for index in run.members
-            )
-            line += 1
-    return ordered, round(math.degrees(rotation), 1) % 360
+    frame = frame_at(rotation)
+    if pixels is not None and not vertical and _is_document(regions, rotation, pixels):
+        document = Document(regions, frame, pixels)
+        regions, frame, parts = document.regions, document.frame, document.parts()
+    else:
+        columns = (
+            [Row(row, Type(row[0].height, 0, row[0].bottom)) for row in rows_of(column)]
+            for column in columns_of(runs)
+        )
+        parts = [Part(Kind.PARAGRAPH, rows) for column in columns for rows in paragraphs_of(column)]
+    return Layout(*finished(parts, regions, frame), round(math.degrees(rotation), 1) % 360)
+
+
+def _is_document(regions: Sequence[Region], rotation: float, pixels: Pixels) -> bool:
+    level = sum(
+        len(region.polygon) <= 4 and abs(math.remainder(heading(region.polygon) - rotation, math.tau)) < LEVEL
+        for region in regions
+    )
+    if level < max(0.6 * len(regions), 2) or regions[0].text is None:
+        return False
+    return level >= MANY or is_paper(pixels, [np.array(region.polygon) for region in regions])
 
 
 def _rotation(regions: Sequence[Region]) -> float:
@@ -60,16 +88,3 @@ def _rotation(regions: Sequence[Region]) -> float:
     angle = dominant_angle(angles, weights, math.tau)
     agreeing = weights[np.cos(angles - angle) > math.cos(math.radians(20))].sum()
     return angle if 2 * agreeing > weights.sum() else 0.0
-
-
-def _stroke(region: Region, axes: Array, mirrored: bool) -> Stroke:
-    points = np.array(region.polygon, float)
-    if region.vertical:
-        points = np.roll(corners(region.polygon), -1, axis=0)
-    elif len(points) % 2:
-        points = corners(region.polygon)
-    top, bottom = np.split(points @ axes, 2)
-    bottom = bottom[::-1]
-    centre = (top + bottom) / 2
-    height = max(float(np.hypot(*(bottom - top).T).mean()), 1.0)
-    return Stroke((centre * (-1, 1))[::-1] if mirrored else centre, height, region.text or "")

@@ -39,6 +39,15 @@ class Run:
         return (self.top + self.bottom) / 2
 
 
+def enclosing(runs: Sequence[Run]) -> Run:
+    """As one run, in their order."""
+    members = tuple(dict.fromkeys(index for run in runs for index in run.members))
+    lefts, tops, rights, bottoms = zip(
+        *((run.left, run.top, run.right, run.bottom) for run in runs), strict=True
+    )
+    return Run(members, " ".join(run.text for run in runs), min(lefts), min(tops), max(rights), max(bottoms))
+
+
 @dataclass(frozen=True, slots=True)
 class Stroke:
     """A region's centre line in reading direction, on the straightened page."""

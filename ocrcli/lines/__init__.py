@@ -1,5 +1,7 @@
 """The one pipeline from a `Detector` and a `Recogniser` to regions."""
 
 from ocrcli.lines.model import LineModel
+from ocrcli.lines.rereading import RereadingModel
+from ocrcli.lines.routing import Scripts
 
-__all__ = ["LineModel"]
+__all__ = ["LineModel", "RereadingModel", "Scripts"]

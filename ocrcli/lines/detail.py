@@ -9,6 +9,7 @@ import numpy as np
 from ocrcli.arrays import Array, Pixels
 from ocrcli.geometry.canvas import resized
 from ocrcli.geometry.tiles import merged_boxes
+from ocrcli.layout.paper import GRAIN
 from ocrcli.plugin import Detection
 
 Window = Sequence[int]  # left, top, right, bottom
@@ -17,7 +18,6 @@ CELL = 16  # pixels
 CONTRAST = 24  # grey levels across an edge
 EDGE_PIXELS = 6  # that make a cell marked
 FRINGE = 4  # pixels around a known line that belong to it
-GRAIN = 6  # grey levels by which a plain background varies
 PLAIN = 0.4  # the share of plain background around writing on paper or a screen
 SAMPLES = 30_000
 _AROUND = np.ones((3, 3), np.uint8)

@@ -9,7 +9,6 @@ import numpy as np
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import dominant_angle
-from ocrcli.layout.scripts import is_cjk
 from ocrcli.lines.ink import HEIGHT
 from ocrcli.lines.line import (
     DOUBTFUL,
@@ -25,6 +24,7 @@ from ocrcli.lines.line import (
     total_evidence,
 )
 from ocrcli.plugin import Detection, Recogniser
+from ocrcli.writing.scripts import is_cjk
 
 PROBES = 4  # lines that are read in each direction that the page may have
 TURN_MARGIN = 0.5  # of evidence: turned text is the rarer case, so it must read clearly better

@@ -9,8 +9,11 @@ from typing import Self
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import as_polygon
 from ocrcli.lines import curves, cutoff, glyphs, marks, overlaps, rings, scales, tokens
+from ocrcli.lines.diacritics import without_stray_marks
 from ocrcli.lines.direction import aligned, other_way_round, page_axis, read_in_direction, vertical_lines
 from ocrcli.lines.line import Line, is_short, read_lines
+from ocrcli.lines.routing import Router, Scripts
+from ocrcli.lines.superscripts import with_superscripts
 from ocrcli.lines.words import as_region
 from ocrcli.pipeline.turning import read_turned
 from ocrcli.plugin import Detection, Detector, Model, Recogniser
@@ -31,6 +34,7 @@ class Pass(StrEnum):
     LONE_MARKS = "lone marks"
     SHORT_TOKENS = "short tokens"
     GLYPHS = "code glyphs"
+    SUPERSCRIPTS = "superscripts"
 
 
 class LineModel(Model):
@@ -42,12 +46,18 @@ class LineModel(Model):
         self, detector: Detector, recogniser: Recogniser | None = None, *, without: Collection[Pass] = ()
     ) -> None:
         self.detector, self.recogniser = detector, recogniser
+        self._other_scripts: Scripts | None = None
         self._passes = set(Pass) - set(without)
         self._min_score: float | None = None
 
     def with_min_score(self, score: float) -> Self:
         model = copy.copy(self)
         model._min_score = score
+        return model
+
+    def with_scripts(self, scripts: Scripts) -> Self:
+        model = copy.copy(self)
+        model._other_scripts = scripts
         return model
 
     def detect(self, image: Pixels) -> Sequence[Region]:
@@ -78,8 +88,12 @@ class LineModel(Model):
         return [_unread(aligned(item, axis)) for item in found]
 
     def _read(self, image: Pixels, found: list[Detection], scale: float) -> list[Region]:
-        recogniser, passes, on_paper = self.recogniser, self._passes, cutoff.is_paper(image, found)
+        recogniser, passes, on_paper = self.recogniser, self._passes, cutoff.is_on_paper(image, found)
         assert recogniser, "loaded for detection only"
+        if self._other_scripts:
+            axis = page_axis(found)
+            bands = [aligned(item, axis).band for item in found]
+            recogniser = Router(recogniser, self._other_scripts, image, bands)
         lines, direction = read_in_direction(recogniser, image, found)
         lines = [each for line in lines for each in self._look_again(recogniser, image, line, direction)]
         if Pass.RINGS in passes:
@@ -92,18 +106,21 @@ class LineModel(Model):
             else:
                 extra = read_lines(recogniser, image, [aligned(item, direction) for item in more])
             lines += extra
-        lines = overlaps.best_readings(lines)
+        lines = without_stray_marks(overlaps.best_readings(lines))
         if on_paper and recogniser.gives_positions:
             if Pass.LONE_MARKS in passes:
                 lines = marks.with_lone_marks(recogniser, image, lines, direction)
+            lines = without_stray_marks(lines)
             if Pass.SHORT_TOKENS in passes:
                 lines = tokens.reread(recogniser, image, lines, direction)
             if Pass.GLYPHS in passes:
                 lines = [glyphs.corrected(image, line) for line in lines]
+            if Pass.SUPERSCRIPTS in passes:
+                lines = [with_superscripts(image, line) for line in lines]
         texts, unread = cutoff.sifted(recogniser, lines, on_paper, self._min_score)
         vertical = vertical_lines(recogniser, image, texts)
         return [as_region(line, line in vertical) for line in texts] + [
-            _unread(line.found) for line in unread
+            _unread(line.found, line.reading.script) for line in unread
         ]
 
     def _look_again(self, recogniser: Recogniser, image: Pixels, line: Line, direction: float) -> list[Line]:
@@ -120,5 +137,5 @@ class LineModel(Model):
         return traced or [either_way(line)]
 
 
-def _unread(item: Detection) -> Region:
-    return Region(as_polygon(item.band.outline()), item.score)
+def _unread(item: Detection, script: str | None = None) -> Region:
+    return Region(as_polygon(item.band.outline()), item.score, script=script)

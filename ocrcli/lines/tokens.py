@@ -14,10 +14,10 @@ import numpy as np
 from ocrcli.arrays import Array, Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import rotation_matrix
-from ocrcli.layout.scripts import is_cjk
 from ocrcli.lines.ink import HEIGHT, Ink, is_speck
 from ocrcli.lines.line import DOUBTFUL, SHORT, SLACK, SURE, Line, is_short, runs_in
 from ocrcli.plugin import Detection, Reading, Recogniser
+from ocrcli.writing.scripts import is_cjk
 
 LONGEST = 3  # characters
 AT_ONCE = 64

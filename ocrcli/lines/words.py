@@ -6,15 +6,13 @@ import numpy as np
 
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import as_polygon, corners
-from ocrcli.layout.scripts import logical_order
 from ocrcli.lines.line import Line
 from ocrcli.results import Polygon, Region, Word
+from ocrcli.writing.bidi import as_typed, is_right_to_left
 
 REACH = 0.65  # of a word beyond the middles of its outer characters, in characters
 GAP = 0.2  # the least that a space takes, in line heights
 LAG = 0.06  # CTC marks a character a little after its middle, in line heights
-_OPENING, _CLOSING = "([{«", ")]}»"
-_MIRRORED = str.maketrans(_OPENING + _CLOSING, _CLOSING + _OPENING)
 
 
 def as_region(line: Line, vertical: bool) -> Region:
@@ -24,15 +22,14 @@ def as_region(line: Line, vertical: bool) -> Region:
         for gap, run in groupby(range(len(characters)), lambda i: characters[i].isspace())
         if not gap
     ]
-    order = logical_order(characters)  # right-to-left scripts come from the strip in visual order
-    rank = {index: place for place, index in enumerate(order)}
-    bracket = next((characters[index] for index in order if characters[index] in _OPENING + _CLOSING), "(")
-    mirror = _MIRRORED if order != sorted(order) and bracket in _CLOSING else {}
+    # Right-to-left scripts come from the strip in the order in which they stand.
+    typed = dict(as_typed(characters, is_right_to_left(line.reading.text)))
+    rank = {index: place for place, index in enumerate(typed)}
     words = []
     for run, band in sorted(
         zip(runs, _word_bands(line, runs), strict=True), key=lambda pair: rank[pair[0][0]]
     ):
-        text = "".join(characters[index] for index in sorted(run, key=rank.__getitem__)).translate(mirror)
+        text = "".join(typed[index] for index in sorted(run, key=rank.__getitem__))
         words.append(Word(_polygon(band, vertical), text, sum(scores[index] for index in run) / len(run)))
     text = " ".join(word.text for word in words)
     polygon = _polygon(line.found.band, vertical)

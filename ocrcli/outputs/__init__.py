@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ocrcli.catalog import Task
 from ocrcli.errors import UsageError
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ class Format(StrEnum):
     JSON = "json"
     JSONL = "jsonl"
     TEXT = "text"
+    MARKDOWN = "markdown"
+    CSV = "csv"
     TSV = "tsv"
     HOCR = "hocr"
     PDF = "pdf"
@@ -24,7 +27,11 @@ class Format(StrEnum):
 
     @property
     def suffix(self) -> str:
-        return {Format.TEXT: ".txt", Format.IMAGE: ".jpg"}.get(self, f".{self}")
+        return {Format.TEXT: ".txt", Format.MARKDOWN: ".md", Format.IMAGE: ".jpg"}.get(self, f".{self}")
+
+    @property
+    def shows_pages(self) -> bool:
+        return self in (Format.PDF, Format.IMAGE)
 
     @property
     def module(self) -> str:
@@ -40,6 +47,8 @@ _WRITERS = {
     Format.JSON: ("json", "JsonWriter"),
     Format.JSONL: ("json", "JsonLinesWriter"),
     Format.TEXT: ("text", "TextWriter"),
+    Format.MARKDOWN: ("markdown", "MarkdownWriter"),
+    Format.CSV: ("csv", "CsvWriter"),
     Format.TSV: ("tsv", "TsvWriter"),
     Format.HOCR: ("hocr", "HocrWriter"),
     Format.PDF: ("pdf", "PdfWriter"),
@@ -49,9 +58,23 @@ _BY_SUFFIX = (
     {format.suffix: format for format in Format}
     | dict.fromkeys((".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff"), Format.IMAGE)
     | dict.fromkeys((".html", ".xhtml"), Format.HOCR)
-    | {".ndjson": Format.JSONL}
+    | {".ndjson": Format.JSONL, ".markdown": Format.MARKDOWN}
 )
-_NOT_OURS = (".csv", ".xml", ".doc", ".docx", ".xlsx", ".md", ".yaml", ".svg", ".gif", ".heic", ".avif")
+_NOT_OURS = (".xml", ".doc", ".docx", ".xlsx", ".yaml", ".svg", ".gif", ".heic", ".avif")
+
+
+def format_named(name: str) -> Format:
+    """By its own name, or by its suffix."""
+    name = name.strip().lower().removeprefix(".")
+    format = next((each for each in Format if name in (each, each.suffix[1:])), None)
+    if format is None:
+        raise UsageError(f"There is no format '{name}'.", f"Choose from: {', '.join(Format)}.")
+    return format
+
+
+def check_task(format: Format, task: Task) -> None:
+    if task is Task.DETECT and format in (Format.TEXT, Format.MARKDOWN, Format.CSV, Format.PDF):
+        raise UsageError(f"The format {format} needs the text to be read.", "Use `ocr spot`.")
 
 
 def format_of(path: Path) -> Format | None:

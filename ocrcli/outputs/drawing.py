@@ -2,6 +2,7 @@
 
 import io
 import math
+from dataclasses import replace
 from itertools import cycle
 from statistics import median
 
@@ -12,13 +13,16 @@ from PIL import Image, ImageColor, ImageDraw
 from ocrcli.geometry.canvas import resized
 from ocrcli.geometry.polygons import extent
 from ocrcli.inputs.page import PageImage
+from ocrcli.layout.paper import is_paper
 from ocrcli.outputs.labels import Label, beside, on_sheet
 from ocrcli.outputs.writer import Writer, plain
-from ocrcli.results import Page, Polygon
+from ocrcli.results import Block, Kind, Page, Polygon
 
 COLOURS = ("#d81b60", "#1565c0", "#00873e", "#d84a00", "#7b1fa2", "#00838f")
+BLOCK = "#37474f"
 UNREAD = (240, 170, 0)
 SMALLEST_TYPE = 12
+FEW, CROWD = 4, 60  # regions
 MAX_SIDE = 16_000  # within every picture format's limit
 MAX_AREA = 40_000_000
 
@@ -37,7 +41,8 @@ def draw(page: Page, image: PageImage) -> Image.Image:
     scale = _scale(page)
     width, height = max(round(page.width * scale), 1), max(round(page.height * scale), 1)
     pixels = resized(image.pixels, width, height).copy()
-    polygons = [tuple((x * scale, y * scale) for x, y in region.polygon) for region in page.regions]
+    outlines = [region.polygon for region in page.regions]
+    polygons = [tuple((x * scale, y * scale) for x, y in outline) for outline in outlines]
     usual = max(SMALLEST_TYPE + 2, round(math.sqrt(width * height) / 45))
     for polygon, colour in zip(polygons, cycle(COLOURS), strict=False):
         thickness = max(1, round(min(usual / 8, min(extent(polygon)) / 12)))
@@ -49,14 +54,17 @@ def draw(page: Page, image: PageImage) -> Image.Image:
         for start, stop in ((0, len(points) // 2), (len(points) // 2 - 1, -1)):
             cv2.line(pixels, points[start].tolist(), points[stop].tolist(), UNREAD, 1, cv2.LINE_AA)
     picture = Image.fromarray(pixels)
+    for block in page.blocks:
+        _mark_block(ImageDraw.Draw(picture), block, scale)
     texts = [plain(region.text or "") for region in page.regions]
     if not any(texts):
         return picture
 
     labels = [_fitted(text, polygon) for text, polygon in zip(texts, polygons, strict=True)]
-    near = beside([Label(label.text, min(label.size, usual)) for label in labels], polygons, width, height)
-    if near is not None:
-        for label, colour in zip(near, cycle(COLOURS), strict=False):
+    # A photo of signs always has its labels on it. Print always has them on a sheet.
+    if len(texts) < CROWD and not (len(texts) > FEW and is_paper(image.pixels, map(np.array, outlines))):
+        sized = [Label(label.text, min(max(label.size, usual * 2 // 3), usual)) for label in labels]
+        for label, colour in zip(beside(sized, polygons, width, height), cycle(COLOURS), strict=False):
             label.draw(ImageDraw.Draw(picture), "white", colour)
         return picture
 
@@ -71,6 +79,21 @@ def draw(page: Page, image: PageImage) -> Image.Image:
     pair.paste(picture)
     pair.paste(sheet, (x, y))
     return pair
+
+
+def _mark_block(canvas: ImageDraw.ImageDraw, block: Block, scale: float) -> None:
+    """With its cells and its kind. Plain paragraphs go unmarked."""
+    if block.kind is Kind.PARAGRAPH:
+        return
+    for outline in (block.polygon, *(cell.polygon for cell in block.cells or ())):
+        points = [(x * scale, y * scale) for x, y in outline]
+        canvas.line([*points, points[0]], BLOCK, 2 if outline is block.polygon else 1)
+    tag = Label(f"{block.kind.replace('_', ' ')} {block.level or ''}".strip(), SMALLEST_TYPE)
+    x, y = (scale * value for value in block.polygon[0])
+    beside_it = x > tag.width
+    replace(tag, x=x - tag.width * beside_it, y=max(y - tag.height * (not beside_it), 0)).draw(
+        canvas, "white", BLOCK
+    )
 
 
 def _scale(page: Page) -> float:

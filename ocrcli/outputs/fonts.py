@@ -1,53 +1,35 @@
-"""Finds installed fonts that can show a text. Nothing is downloaded."""
+"""Sets a label in the installed fonts that can show it. Nothing is downloaded."""
 
-import os
-from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import groupby
 from pathlib import Path
 
-from fontTools.ttLib import TTFont
-from PIL import ImageFont
+from ocrcli.writing.bidi import is_right_to_left
+from ocrcli.writing.fonts import installed_fonts, pillows_font
+from ocrcli.writing.scripts import clusters
+from ocrcli.writing.shaping import Shaped, Typeface, shaped, typeface
 
-Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
-
-_FOLDERS = (
-    "/usr/share/fonts",
-    "/usr/local/share/fonts",
-    "~/.fonts",
-    "~/.local/share/fonts",
-    "/System/Library/Fonts",
-    "/Library/Fonts",
-    "~/Library/Fonts",
-    "$WINDIR/Fonts",
-)
 # Plain faces that cover much, tried before the rest.
 _FAVOURITES = ("dejavusans.", "arial.", "notosans-regular", "notosanscjk-regular", "pingfang", "msyh.", "wqy")
 
 
-def with_fonts(text: str, size: int) -> Iterator[tuple[str, Font]]:
-    """The text in one piece if a font has all of it, else in pieces that each have a font."""
-    paths = [_font_with(character) for character in text]
-    for path in dict.fromkeys(paths):
-        if path and _characters(path).issuperset(map(ord, text)):
-            yield text, _sized(path, size)
-            return
-    for path, piece in groupby(text, _font_with):
-        yield "".join(piece), _sized(path, size)
-
-
-@lru_cache(maxsize=64)
-def _sized(path: Path | None, size: int) -> Font:
-    return ImageFont.truetype(path, size) if path else ImageFont.load_default(size)
+@lru_cache(maxsize=1024)
+def set_in_type(text: str) -> Shaped:
+    """In one font if one has all of it."""
+    typed = clusters(text)
+    faces = list(map(_face_with, typed))
+    whole = next((face for face in dict.fromkeys(faces) if face.characters.issuperset(text)), None)
+    return shaped(typed, [whole or face for face in faces], is_right_to_left(text))
 
 
 @cache
-def _font_with(character: str) -> Path | None:
-    return next((path for path in _installed() if ord(character) in _characters(path)), None)
+def _face_with(cluster: str) -> Typeface:
+    needed = cluster.strip("\u200c\u200d")  # joiners need no glyph
+    faces = (face for face in map(typeface, _ranked()) if face.has_outlines)
+    return next((face for face in faces if face.characters.issuperset(needed)), typeface(pillows_font()))
 
 
 @cache
-def _installed() -> list[Path]:
+def _ranked() -> list[Path]:
     def rank(path: Path) -> tuple[int, bool, bool, str]:
         name = path.name.lower()
         favourite = next(
@@ -55,16 +37,4 @@ def _installed() -> list[Path]:
         )
         return favourite, "sans" not in name, "regular" not in name, name
 
-    folders = (Path(os.path.expandvars(folder)).expanduser() for folder in _FOLDERS)
-    paths = (path for folder in folders for path in folder.rglob("*"))
-    return sorted((path for path in paths if path.suffix.lower() in (".ttf", ".otf", ".ttc")), key=rank)
-
-
-@cache
-def _characters(path: Path) -> frozenset[int]:
-    try:
-        ImageFont.truetype(path, 13)  # fails for fonts of fixed sizes, such as colour emoji
-        with TTFont(path, fontNumber=0, lazy=True) as font:
-            return frozenset(font.getBestCmap() or ())
-    except Exception:  # one broken font must not spoil the picture
-        return frozenset()
+    return sorted(installed_fonts(), key=rank)

@@ -1,17 +1,19 @@
 """hOCR 1.2, as XHTML."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from xml.sax.saxutils import escape
 
 from ocrcli.geometry.polygons import heading
-from ocrcli.layout.scripts import is_right_to_left
 from ocrcli.outputs.writer import TextualWriter, blocks_of, pixel_box, plain
 from ocrcli.results import Page, Polygon, Region
 from ocrcli.version import __version__
+from ocrcli.writing.bidi import is_right_to_left
+from ocrcli.writing.scripts import COMMON, main_script
 
-_DOCUMENT = """\
+OVERLAP = 0.2  # of the larger box, which is what hocr-check allows
+_HEAD = """\
 <?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN"
   "http://www.w3.org/TR/xhtml1/DTD/xhtml1-transitional.dtd">
@@ -20,17 +22,19 @@ _DOCUMENT = """\
 <title>{title}</title>
 <meta http-equiv="Content-Type" content="text/html;charset=utf-8"/>
 <meta name="ocr-system" content="ocrcli {version}"/>
-<meta name="ocr-capabilities" content="ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_dir ocrp_wconf"/>
+<meta name="ocr-capabilities"
+  content="ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_dir ocrp_lang ocrp_wconf"/>
+<meta name="ocr-scripts" content="{scripts}"/>
 <meta name="ocr-number-of-pages" content="{count}"/>
 </head>
 <body>
-{pages}
-</body>
-</html>
 """
 
 
 class HocrWriter(TextualWriter):
+    between = "\n"
+    _scripts: frozenset[str] = frozenset()
+
     def page(self, page: Page) -> str:
         # hOCR tools split properties at every semicolon and know no escapes.
         name = plain(self.subject.source).replace('"', "%22").replace(";", "%3B")
@@ -38,21 +42,50 @@ class HocrWriter(TextualWriter):
         if page.dpi:
             title += f"; scan_res {round(page.dpi)} {round(page.dpi)}"
         root = Element("div", {"class": "ocr_page", "id": f"page_{page.index + 1}", "title": title})
-        for b, block in enumerate(blocks_of(page), 1):
+        self._scripts |= {region.script for region in page.regions if region.script} - {COMMON}
+        for b, (properties, block) in enumerate(_areas(page), 1):
             place = f"{page.index + 1}_{b}"
             polygons = [region.polygon for line in block for region in line]
-            area = _child(root, "div", "ocr_carea", f"block_{place}", polygons)
+            area = _child(root, "div", "ocr_carea", f"block_{place}", polygons, properties)
             paragraph = _child(area, "p", "ocr_par", f"par_{place}", polygons)
-            if is_right_to_left("".join(region.text or "" for line in block for region in line)):
+            text = "".join(region.text or "" for line in block for region in line)
+            if (script := main_script(text)) != COMMON:
+                paragraph.set("lang", f"und-{script}")  # BCP 47 for "some language in this script"
+            if is_right_to_left(text):
                 paragraph.set("dir", "rtl")
             for n, line in enumerate(block, 1):
                 _add_line(paragraph, f"{place}_{n}", line)
         indent(root, " ")
         return tostring(root, "unicode", short_empty_elements=False)  # HTML parsers misread <div/>
 
-    def document(self, pages: list[str]) -> str:
+    def ends(self) -> tuple[str, str]:
         title = escape(plain(self.subject.source))
-        return _DOCUMENT.format(title=title, version=__version__, count=len(pages), pages="\n".join(pages))
+        scripts = " ".join(sorted(self._scripts)) or COMMON
+        head = _HEAD.format(title=title, version=__version__, scripts=scripts, count=self.count)
+        return head, "\n</body>\n</html>\n"
+
+
+def _areas(page: Page) -> list[tuple[str, list[list[Region]]]]:
+    """Each block's properties and lines. hOCR has level boxes only, so blocks that overlap are joined."""
+    areas: list[tuple[str, list[list[Region]]]] = []
+    boxes: list[tuple[int, int, int, int]] = []
+    for block, lines in blocks_of(page):
+        properties = f"; x_kind {block.kind}" + (f"; x_level {block.level}" if block.level else "")
+        while True:
+            box = pixel_box(region.polygon for line in lines for region in line)
+            first = next((index for index, other in enumerate(boxes) if _overlap(box, other)), None)
+            if first is None:
+                break
+            properties, lines = "", [line for _, own in areas[first:] for line in own] + lines
+            del areas[first:], boxes[first:]
+        areas.append((properties, lines))
+        boxes.append(box)
+    return areas
+
+
+def _overlap(a: Sequence[int], b: Sequence[int]) -> bool:
+    width, height = (max(min(a[n + 2], b[n + 2]) - max(a[n], b[n]), 0) for n in (0, 1))
+    return width * height > OVERLAP * max((box[2] - box[0]) * (box[3] - box[1]) for box in (a, b))
 
 
 def _add_line(paragraph: Element, place: str, regions: list[Region]) -> None:

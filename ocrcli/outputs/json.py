@@ -14,24 +14,28 @@ _COORDINATES = re.compile(r"\[\n[\d\s,.\[\]-]+\]")  # a raw line break is never 
 
 
 class JsonLinesWriter(TextualWriter):
+    between = ", "
+
     def page(self, page: Page) -> str:
         return _dumps(_data(page))
 
-    def document(self, pages: list[str]) -> str:
+    def ends(self) -> tuple[str, str]:
         head = _dumps({"schema": SCHEMA, "source": self.subject.source, "model": self.subject.model})
-        return f'{head[:-1]}, "pages": [{", ".join(pages)}]}}\n'
+        return f'{head[:-1]}, "pages": [', "]}\n"
 
 
 class JsonWriter(TextualWriter):
+    between = ",\n"
+
     def page(self, page: Page) -> str:
         text = _COORDINATES.sub(lambda match: json.dumps(json.loads(match[0])), _dumps(_data(page), indent=2))
         return "    " + text.replace("\n", "\n    ")
 
-    def document(self, pages: list[str]) -> str:
+    def ends(self) -> tuple[str, str]:
         head = _dumps(
             {"schema": SCHEMA, "source": self.subject.source, "model": self.subject.model}, indent=2
         )
-        return head[:-2] + ',\n  "pages": [\n' + ",\n".join(pages) + "\n  ]\n}\n"
+        return head[:-2] + ',\n  "pages": [\n', "\n  ]\n}\n"
 
 
 def failure_line(source: str, error: str) -> bytes:
@@ -44,7 +48,9 @@ def _data(value: Any, digits: int = 4) -> Any:
     if is_dataclass(value):
         items = ((field.name, getattr(value, field.name)) for field in fields(value))
         present = [(name, item) for name, item in items if item is not None and item is not False]
-        present.sort(key=lambda entry: entry[0] in ("regions", "words"))  # the long lists last
+        present.sort(
+            key=lambda entry: entry[0] in ("regions", "words", "blocks", "cells")
+        )  # the long lists last
         return {
             name: _data(item, 2 if name in ("polygon", "bezier", "unread") else 4) for name, item in present
         }

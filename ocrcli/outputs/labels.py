@@ -1,14 +1,15 @@
 """Places labels where they cover neither writing nor each other."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import shapely
-from PIL import ImageDraw
+from PIL import Image, ImageDraw
 
 from ocrcli.geometry.polygons import bounds, shape
-from ocrcli.outputs.fonts import with_fonts
+from ocrcli.outputs.fonts import set_in_type
 from ocrcli.results import Polygon
 
 PADDING = 2
@@ -23,7 +24,7 @@ class Label:
 
     @property
     def width(self) -> float:
-        return sum(font.getlength(piece) for piece, font in with_fonts(self.text, self.size)) + 2 * PADDING
+        return set_in_type(self.text).width * self.size + 2 * PADDING
 
     @property
     def height(self) -> int:
@@ -32,38 +33,34 @@ class Label:
     def draw(self, canvas: ImageDraw.ImageDraw, ink: str, ground: str | None = None) -> None:
         if ground:
             canvas.rectangle((self.x, self.y, self.x + self.width, self.y + self.height), ground)
-        x = self.x + PADDING
-        for piece, font in with_fonts(self.text, self.size):
-            canvas.text((x, self.y + self.size), piece, ink, font, anchor="ls")
-            x += font.getlength(piece)
+        cover, left, top = set_in_type(self.text).ink(self.size)
+        if cover.size:
+            corner = round(self.x) + PADDING + left, round(self.y) + self.size + top
+            canvas.bitmap(corner, Image.fromarray(cover), ink)
 
 
-def beside(
-    labels: Sequence[Label], polygons: Sequence[Polygon], width: int, height: int
-) -> list[Label] | None:
-    """Each label next to its polygon, or None if one of them finds no free place."""
+def beside(labels: Sequence[Label], polygons: Sequence[Polygon], width: int, height: int) -> Iterator[Label]:
+    """Each label next to its polygon, where it covers least."""
     outlines = [shape(polygon) for polygon in polygons]
     writing = shapely.STRtree(outlines)
-    placed: list[Label] = []
     taken: list[shapely.Geometry] = []
     for label, polygon, outline in zip(labels, polygons, outlines, strict=True):
         left, top, right, bottom = bounds(polygon)
         w, h, gap = label.width, label.height, 3
-        centred = min(max((left + right - w) / 2, 0), width - w)
-        level = (top + bottom - h) / 2
-        places = [(x, y) for x in (centred, left, right - w) for y in (top - h - gap, bottom + gap)]
-        places += [(right + gap, level), (left - w - gap, level), (centred, level)]
-        for x, y in places:
-            box = shapely.box(x, y, x + w, y + h)
-            inside = x >= 0 and y >= 0 and x + w <= width and y + h <= height
-            free = not writing.query(box, "intersects").size and not shapely.intersects(box, taken).any()
-            if inside and free and box.distance(outline) < h:
-                placed.append(Label(label.text, label.size, x, y))
-                taken.append(box)
-                break
-        else:
-            return None
-    return placed
+        centred, level = (left + right - w) / 2, (top + bottom - h) / 2
+        wanted = [(x, y) for x in (centred, left, right - w) for y in (top - h - gap, bottom + gap)]
+        wanted += [(right + gap, level), (left - w - gap, level), (centred, level)]
+        places = np.maximum(np.minimum(wanted, (width - w, height - h)), 0)
+        boxes = shapely.box(*places.T, *(places + np.array([w, h])).T)
+        reach = shapely.envelope(shapely.GeometryCollection(list(boxes)))
+        others = [each for each, near in zip(taken, shapely.intersects(reach, taken), strict=True) if near]
+        # Covering a label loses its text, so that counts double.
+        covered = [*writing.geometries[writing.query(reach)], *others, *others]
+        costs = shapely.area(shapely.intersection(boxes[:, None], covered)).sum(axis=1)
+        costs += w * h / 2 * (shapely.distance(boxes, outline) >= h)
+        best = int(costs.argmin())
+        taken.append(boxes[best])
+        yield Label(label.text, label.size, *places[best].tolist())
 
 
 def on_sheet(labels: Sequence[Label], polygons: Sequence[Polygon]) -> list[Label]:

@@ -1,125 +1,155 @@
 """Searchable PDF: the input's own picture or pages, with invisible words over the printed ones."""
 
-import io
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from difflib import SequenceMatcher
+from tempfile import TemporaryFile
 
 import numpy as np
-import pypdf
+import pikepdf
 import shapely
+from pikepdf import Name
 
 from ocrcli.arrays import Array
 from ocrcli.errors import InputError, describe
 from ocrcli.geometry.polygons import affine, corners, shape
-from ocrcli.inputs.page import PageImage
-from ocrcli.layout.scripts import logical_order
+from ocrcli.inputs.page import PageImage, TypedWord
+from ocrcli.outputs.pdf_book import Book, saved
 from ocrcli.outputs.pdf_font import ADVANCE, DESCENT, NAME, InvisibleFont
-from ocrcli.outputs.pdf_objects import add_stream, pdf_object
-from ocrcli.outputs.pdf_picture import add_picture_page
+from ocrcli.outputs.pdf_layers import add_layer, remove_invisible_text
+from ocrcli.outputs.pdf_picture import picture_page
 from ocrcli.outputs.writer import Emit, Subject, Writer, plain
 from ocrcli.results import Page, Region, Word
+from ocrcli.writing.bidi import as_seen, is_right_to_left
+from ocrcli.writing.scripts import COMMON, clusters
 
-logging.getLogger("pypdf").addHandler(logging.NullHandler())  # its notes on repaired files name no file
+logging.getLogger("pikepdf").addHandler(logging.NullHandler())  # its notes on repaired files name no file
+
+ASKEW = 30  # degrees from a quarter turn, up to which a page is turned upright
+SAME = 0.6  # the share of a word's letters that the page's own text must have in that place
 
 
 class PdfWriter(Writer):
     def __init__(self, subject: Subject, suffix: str, emit: Emit) -> None:
         super().__init__(subject, suffix, emit)
-        self._document: pypdf.PdfWriter | None = None
-        self._lock: tuple[str, pypdf.constants.UserAccessPermissions] | None = None
+        self._open = ExitStack()
+        self._book = self._open.enter_context(Book())
+        self._copy: pikepdf.Pdf | None = None
 
     def add(self, page: Page, image: PageImage) -> None:
-        if self._document is None:
-            self._document = (
-                pypdf.PdfWriter() if image.to_pdf is None else self._copy_of_input(image.page_count)
-            )
-            self._font = InvisibleFont(self._document)
-        if image.to_pdf is None:
-            sheet, to_pdf = add_picture_page(self._document, self.subject.path, image)
-        else:
-            sheet, to_pdf = self._document.pages[page.index], image.to_pdf
-        known = shapely.STRtree([] if image.text_boxes is None else shapely.box(*image.text_boxes.T))
-        words = [text for region in page.regions for text in self._words(region, to_pdf, known)]
-        if words:
-            self._overlay(self._document, sheet, "BT 3 Tr\n" + "\n".join(words) + "\nET")
+        if image.pdf is None:
+            document, to_pdf = picture_page(self.subject.path, image)
+            font = InvisibleFont(document)
+            _write_on(document, document.pages[0], font, page, to_pdf, [])
+            font.embed()
+            self._book.add(document)
+            return
+        if self._copy is None:
+            self._copy = self._open.enter_context(self._opened(image.page_count))
+            self._font, self._sheets = InvisibleFont(self._copy), list(self._copy.pages)
+        sheet, known = self._sheets[page.index], image.pdf.words
+        # An earlier layer gives way only to a reading of the whole page.
+        is_read = any(not region.typed for region in page.regions) and set(page.unread_scripts) <= {COMMON}
+        if is_read and not self.subject.options.crop and any(word.invisible for word in known):
+            remove_invisible_text(self._copy, sheet)
+            known = [word for word in known if not word.invisible]
+        _write_on(self._copy, sheet, self._font, page, image.pdf.to_pdf, known)
 
     def finish(self) -> None:
-        assert self._document, "an input has at least one page"
-        self._font.embed()
-        if self._lock:  # a locked input must not come out open
-            self._document.encrypt(self._lock[0], permissions_flag=self._lock[1], algorithm="AES-256")
-        data = io.BytesIO()
-        self._document.write(data)
-        self.emit(data.getvalue(), "")
+        with TemporaryFile() as file:
+            if self._copy is None:
+                self._book.save(file)
+            else:
+                self._font.embed()
+                saved(self._copy, file)
+            self.emit(file, "")
 
-    def _copy_of_input(self, page_count: int) -> pypdf.PdfWriter:
+    def close(self) -> None:
+        self._open.close()
+
+    def _opened(self, page_count: int) -> pikepdf.Pdf:
+        """Its pictures stay on the disk until they are copied."""
         try:
-            reader = pypdf.PdfReader(self.subject.path)
-            if reader.is_encrypted:
-                password = "" if reader.decrypt("") else self.subject.password or ""
-                reader.decrypt(password)
-                self._lock = (
-                    password,
-                    reader.user_access_permissions or pypdf.constants.UserAccessPermissions.all(),
-                )
-            copy = pypdf.PdfWriter(clone_from=reader, keep_initial_header=True)
-            if len(copy.pages) != page_count:
-                raise ValueError("its list of pages is damaged")
-        except Exception as error:  # pypdf raises many unrelated types
+            try:
+                document = pikepdf.open(self.subject.path, password=self.subject.options.password or "")
+            except pikepdf.PasswordError:  # in a mixed folder, the password is for other files
+                document = pikepdf.open(self.subject.path)
+            if len(document.pages) != page_count:
+                raise pikepdf.PdfError("its list of pages is damaged")
+        except pikepdf.PdfError as error:
             hint = "Save it again with a PDF viewer, or choose another format."
             raise InputError(f"Its pages can't be copied: {describe(error)}.", hint) from error
-        return copy
-
-    def _words(self, region: Region, to_pdf: Array, known: shapely.STRtree) -> Iterator[str]:
-        for word in region.moved(affine(to_pdf)).as_words():
-            outline = shape(word.polygon)
-            # The boxes of existing text hug the ink, so they cover only part of a word's outline.
-            covered = shapely.area(
-                shapely.intersection(outline, known.geometries[known.query(outline)])
-            ).sum()
-            if word.text and covered < outline.area / 5:
-                yield self._placed(word, region.vertical)
-
-    def _placed(self, word: Word, vertical: bool) -> str:
-        """Operators that stretch the word from one end of its polygon to the other."""
-        top_left, top_right, bottom_right, bottom_left = np.roll(corners(word.polygon), -vertical, axis=0)
-        start, end = (top_left + bottom_left) / 2, (top_right + bottom_right) / 2
-        length = max(math.dist(start, end), 0.01)
-        size = max((math.dist(top_left, bottom_left) + math.dist(top_right, bottom_right)) / 2, 0.01)
-        angle = math.atan2(*(end - start)[::-1])
-        if abs(tilt := math.remainder(angle, math.pi / 2)) < 0.03:  # extractors break up a line that wobbles
-            angle -= tilt
-        cos, sin = math.cos(angle), math.sin(angle)
-        x, y = start - np.array([-sin, cos]) * size * (0.5 - DESCENT / 1000)
-        text = plain(word.text)
-        shown = "".join(text[index] for index in logical_order(text))  # a PDF holds glyphs from left to right
-        stretch = 100 * length / (len(text) * size * ADVANCE / 1000)
-        matrix = f"{cos:.5f} {sin:.5f} {-sin:.5f} {cos:.5f} {x:.2f} {y:.2f}"
-        glyphs = f"{stretch:.2f} Tz {self._font.encode(shown)} Tj"
-        space = f"{min(stretch, 20):.2f} Tz {self._font.encode(' ')} Tj"
-        return f"/{NAME} {size:.2f} Tf {matrix} Tm {glyphs} {space}"
-
-    def _overlay(self, document: pypdf.PdfWriter, sheet: pypdf.PageObject, text: str) -> None:
-        """As a form of its own, so the page's streams and fonts stay untouched."""
-        resources = {"Font": {NAME: self._font.reference}}
-        box = [-32767, -32767, 32767, 32767]
-        form = add_stream(
-            document, text.encode(), Type="/XObject", Subtype="/Form", BBox=box, Resources=resources
-        )
-        name = f"OcrText{form.idnum}"
-        # Copies, since pages may share these dictionaries.
-        own = _entries(sheet, "/Resources")
-        forms = _entries(own, "/XObject")
-        forms.update(pdf_object({name: form}))
-        own.update(pdf_object({"XObject": forms}))
-        old = sheet.get("/Contents", pypdf.generic.ArrayObject())
-        streams = old.get_object() if isinstance(old.get_object(), list) else [old]
-        # First, where no transformation that the page leaves in force can move it.
-        contents = [add_stream(document, f"q /{name} Do Q\n".encode()), *streams]
-        sheet.update(pdf_object({"Resources": own, "Contents": contents}))
+        fields = document.acroform.fields if document.acroform.exists else ()
+        if any(each.field_type == "/Sig" and Name.V in each.obj for each in fields):
+            self.notices.append(
+                "Its digital signature is void in the searchable copy. Keep the original too."
+            )
+        return document
 
 
-def _entries(parent: pypdf.generic.DictionaryObject, key: str) -> pypdf.generic.DictionaryObject:
-    found = parent.get(key, pypdf.generic.NullObject()).get_object()
-    return pypdf.generic.DictionaryObject(found if isinstance(found, dict) else {})
+def _write_on(
+    document: pikepdf.Pdf,
+    sheet: pikepdf.Page,
+    font: InvisibleFont,
+    page: Page,
+    to_pdf: Array,
+    known: Sequence[TypedWord],
+) -> None:
+    read = [region for region in page.regions if not region.typed]
+    move, fields = affine(to_pdf), shapely.STRtree(list(_written_fields(sheet)))
+    placed = (
+        _placed(font, Word(move(word.polygon), word.text, 1), region.vertical)
+        for region, word in _new_words(read, known)
+        if not len(fields.query(shape(move(word.polygon)).centroid))
+    )
+    if words := "\n".join(placed):
+        add_layer(document, sheet, f"BT 3 Tr\n{words}\nET".encode(), {f"/{NAME}": font.reference})
+    turn = round(page.rotation / 90) * 90
+    if turn % 360 and abs(page.rotation - turn) < ASKEW and 2 * len(read) > len(page.regions):
+        sheet.rotate(-turn % 360, relative=True)
+
+
+def _new_words(regions: Sequence[Region], known: Sequence[TypedWord]) -> Iterator[tuple[Region, Word]]:
+    """Those that the page's own text does not say in the same place."""
+    outlines = shapely.STRtree([shape(word.polygon) for word in known])
+    for region in regions:
+        for word in filter(lambda word: word.text, region.as_words()):
+            there = "".join(known[i].text for i in sorted(outlines.query(shape(word.polygon), "intersects")))
+            blocks = SequenceMatcher(None, word.text, there).get_matching_blocks() if there else ()
+            if sum(block.size for block in blocks if block.size >= min(len(word.text), 2)) < SAME * len(
+                word.text
+            ):
+                yield region, word
+
+
+def _written_fields(sheet: pikepdf.Page) -> Iterator[shapely.Geometry]:
+    """Viewers search a form's values and typed notes already."""
+    for note in sheet.get(Name.Annots) or ():
+        if isinstance(note, pikepdf.Dictionary) and len(box := note.get(Name.Rect) or ()) == 4:
+            kind = note.get(Name.FT) or note.get(Name.Parent, pikepdf.Dictionary()).get(Name.FT)
+            if kind in (Name.Tx, Name.Ch) or note.get(Name.Subtype) == Name.FreeText:
+                yield shapely.box(*map(float, box))
+
+
+def _placed(font: InvisibleFont, word: Word, vertical: bool) -> str:
+    """Operators that lay the word over its polygon, level, since extractors break up slanted words."""
+    top_left, top_right, bottom_right, bottom_left = np.roll(corners(word.polygon), -vertical, axis=0)
+    start, end = (top_left + bottom_left) / 2, (top_right + bottom_right) / 2
+    size = max((math.dist(top_left, bottom_left) + math.dist(top_right, bottom_right)) / 2, 0.01)
+    angle = round(math.atan2(*(end - start)[::-1]) / (math.pi / 2)) * math.pi / 2
+    cos, sin = round(math.cos(angle)), round(math.sin(angle))
+    length = max(float((end - start) @ (cos, sin)), 0.01)
+    x, y = (start + end) / 2 - np.array([[cos, -sin], [sin, cos]]) @ (
+        length / 2,
+        size * (0.5 - DESCENT / 1000),
+    )
+    text = plain(word.text)
+    # A PDF holds glyphs from left to right. Extractors reverse them one by one, marks too, and mirror none.
+    typed, leftward = clusters(text), is_right_to_left(text)
+    shown = "".join(typed[index][:: -1 if leftward else 1] for index, _ in as_seen(typed, leftward))
+    stretch = 100 * length / (len(text) * size * ADVANCE / 1000)
+    glyphs = f"{stretch:.2f} Tz {font.encode(shown)} Tj"
+    space = f"{min(stretch, 20):.2f} Tz {font.encode(' ')} Tj"
+    return f"/{NAME} {size:.2f} Tf {cos} {sin} {-sin} {cos} {x:.2f} {y:.2f} Tm {glyphs} {space}"

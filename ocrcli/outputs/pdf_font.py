@@ -1,14 +1,14 @@
 """A font with no ink, for a PDF's invisible text. It covers every character and needs no file."""
 
 import io
+from functools import cache
 
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
-from pypdf import PdfWriter
-from pypdf.generic import TextStringObject
+from pikepdf import Dictionary, Name, Pdf
 
 from ocrcli.errors import InputError
-from ocrcli.outputs.pdf_objects import add_stream, pdf_object
+from ocrcli.outputs.pdf_layers import packed
 
 NAME = "OcrInvisible"
 # In thousandths of the font size.
@@ -26,11 +26,12 @@ _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 class InvisibleFont:
     """Characters get their codes as they turn up, so those beyond U+FFFF need no special case."""
 
-    def __init__(self, document: PdfWriter) -> None:
+    def __init__(self, document: Pdf) -> None:
         self._document = document
         self._codes: dict[str, int] = {}
-        self._font = pdf_object({"Type": "/Font", "Subtype": "/Type0", "BaseFont": f"/{NAME}"})
-        self.reference = document._add_object(self._font)
+        self.reference = document.make_indirect(
+            Dictionary(Type=Name.Font, Subtype=Name.Type0, BaseFont=Name(f"/{NAME}"))
+        )
 
     def encode(self, text: str) -> str:
         codes = [self._codes.setdefault(character, len(self._codes) + 1) for character in text]
@@ -43,41 +44,34 @@ class InvisibleFont:
         pairs = [f"<{code:04X}> <{c.encode('utf-16-be').hex()}>\n" for c, code in self._codes.items()]
         groups = (pairs[start : start + 100] for start in range(0, len(pairs), 100))  # the format's limit
         cmap = _CMAP.format("".join(f"{len(g)} beginbfchar\n{''.join(g)}endbfchar\n" for g in groups))
-        program = _font_program()
-        descriptor = {
-            "Type": "/FontDescriptor",
-            "FontName": f"/{NAME}",
-            "Flags": 5,
-            "FontBBox": [0, -DESCENT, ADVANCE, ASCENT],
-            "ItalicAngle": 0,
-            "Ascent": ASCENT,
-            "Descent": -DESCENT,
-            "CapHeight": ASCENT,
-            "StemV": 80,
-            "FontFile2": add_stream(self._document, program, Length1=len(program)),
-        }
-        system = {
-            "Registry": TextStringObject("Adobe"),
-            "Ordering": TextStringObject("Identity"),
-            "Supplement": 0,
-        }
-        glyphs = {
-            "Type": "/Font",
-            "Subtype": "/CIDFontType2",
-            "BaseFont": f"/{NAME}",
-            "CIDSystemInfo": system,
-            "DW": ADVANCE,
-            "CIDToGIDMap": add_stream(self._document, b"\0\1" * (len(self._codes) + 1)),
-            "FontDescriptor": self._document._add_object(pdf_object(descriptor)),
-        }
-        entries = {
-            "Encoding": "/Identity-H",
-            "DescendantFonts": [self._document._add_object(pdf_object(glyphs))],
-            "ToUnicode": add_stream(self._document, cmap.encode()),
-        }
-        self._font.update(pdf_object(entries))
+        document, program = self._document, _font_program()
+        descriptor = Dictionary(
+            Type=Name.FontDescriptor,
+            FontName=Name(f"/{NAME}"),
+            Flags=5,
+            FontBBox=[0, -DESCENT, ADVANCE, ASCENT],
+            ItalicAngle=0,
+            Ascent=ASCENT,
+            Descent=-DESCENT,
+            CapHeight=ASCENT,
+            StemV=80,
+            FontFile2=packed(document, program, Length1=len(program)),
+        )
+        glyphs = Dictionary(
+            Type=Name.Font,
+            Subtype=Name.CIDFontType2,
+            BaseFont=Name(f"/{NAME}"),
+            CIDSystemInfo=Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0),
+            DW=ADVANCE,
+            CIDToGIDMap=packed(document, b"\0\1" * (len(self._codes) + 1)),
+            FontDescriptor=document.make_indirect(descriptor),
+        )
+        self.reference.Encoding = Name("/Identity-H")
+        self.reference.DescendantFonts = [document.make_indirect(glyphs)]
+        self.reference.ToUnicode = packed(document, cmap.encode())
 
 
+@cache
 def _font_program() -> bytes:
     # A line with no area: viewers take a character's selection box from its outline.
     pen = TTGlyphPen(None)

@@ -1,21 +1,25 @@
 """A PDF page that shows an image file's page at its full quality."""
 
-import re
+import io
 import zlib
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image
-from pypdf import PageObject, PdfWriter
+import pikepdf
+from pikepdf import Dictionary, Name
+from PIL import ExifTags, Image, TiffImagePlugin
 
 from ocrcli.arrays import Array, Pixels
-from ocrcli.inputs.page import PageImage
-from ocrcli.outputs.pdf_objects import add_stream, pdf_object
+from ocrcli.inputs.page import Coding, PageImage
+from ocrcli.outputs.jpeg import joined_strips, without_metadata
 
 USUAL_DPI = 150  # for a picture that names none
+CAMERA_DPI = 72  # cameras name this, and mean nothing by it
+A4 = 842  # points, which the longer side of such a picture gets at most
 MAX_POINTS = 14400  # the longest side that viewers accept
-_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+QUALITY = 80  # for a photo that has lost detail already
 
 # For each EXIF orientation, the matrix that shows the stored picture upright in the unit square.
 _UPRIGHT = {
@@ -30,67 +34,92 @@ _UPRIGHT = {
 }
 
 
-def add_picture_page(document: PdfWriter, path: Path, image: PageImage) -> tuple[PageObject, Array]:
-    """The new page, and the (2, 3) map from pixels to its coordinates."""
+@dataclass(frozen=True, slots=True)
+class _Picture:
+    data: bytes
+    entries: dict[str, Any]
+    orientation: int = 1
+
+
+def picture_page(path: Path, image: PageImage) -> tuple[pikepdf.Pdf, Array]:
+    """A PDF of that one page, and the (2, 3) map from pixels to its coordinates."""
     rows, columns = image.pixels.shape[:2]
-    scale = min(72 / (image.dpi or USUAL_DPI), MAX_POINTS / max(rows, columns))
+    longest = (
+        MAX_POINTS if image.dpi and round(image.dpi) != CAMERA_DPI else A4 * max(rows / columns / 1.5, 1)
+    )
+    scale = min(72 / (image.dpi or USUAL_DPI), min(longest, MAX_POINTS) / max(rows, columns))
     width, height = columns * scale, rows * scale
-    data, entries, orientation = _stored_jpeg(path) if image.is_jpeg else _lossless(image.pixels)
-    picture = add_stream(document, data, Type="/XObject", Subtype="/Image", **entries)
-    drawing = f"{width:.4f} 0 0 {height:.4f} 0 0 cm {_UPRIGHT.get(orientation, _UPRIGHT[1])} cm /Picture Do"
-    page = document.add_blank_page(width, height)
-    contents = add_stream(document, drawing.encode())
-    page.update(pdf_object({"Resources": {"XObject": {"Picture": picture}}, "Contents": contents}))
-    return page, np.array([[scale, 0, 0], [0, -scale, height]])
+    picture, document = _stored(path, image), pikepdf.new()
+    stream = document.make_stream(picture.data, Type=Name.XObject, Subtype=Name.Image, **picture.entries)
+    upright = _UPRIGHT.get(picture.orientation, _UPRIGHT[1])
+    page = Dictionary(
+        Type=Name.Page,
+        MediaBox=[0, 0, round(width, 4), round(height, 4)],
+        Resources=Dictionary(XObject=Dictionary(Picture=stream)),
+        Contents=document.make_stream(
+            f"{width:.4f} 0 0 {height:.4f} 0 0 cm {upright} cm /Picture Do".encode()
+        ),
+    )
+    document.pages.append(pikepdf.Page(page))
+    return document, np.array([[scale, 0, 0], [0, -scale, height]])
 
 
-def _stored_jpeg(path: Path) -> tuple[bytes, dict[str, Any], int]:
-    with Image.open(path, formats=["JPEG"]) as jpeg:
-        space = {"L": "/DeviceGray", "CMYK": "/DeviceCMYK"}.get(jpeg.mode, "/DeviceRGB")
-        entries = _entries(jpeg.width, jpeg.height, space, 8) | {"Filter": "/DCTDecode"}
+def _stored(path: Path, image: PageImage) -> _Picture:
+    if image.coding is Coding.JPEG:
+        return _jpeg(path.read_bytes())
+    if image.coding is Coding.LOSSY:
+        Image.fromarray(image.pixels).save(data := io.BytesIO(), "JPEG", quality=QUALITY, optimize=True)
+        return _jpeg(data.getvalue())
+    if image.coding is Coding.JPEG_IN_TIFF and (joined := joined_strips(path, image.frame, image.pixels)):
+        return _jpeg(joined)
+    return _lossless(image.pixels)
+
+
+def _jpeg(data: bytes) -> _Picture:
+    with Image.open(io.BytesIO(data), formats=["JPEG"]) as jpeg:
+        space = {"L": Name.DeviceGray, "CMYK": Name.DeviceCMYK}.get(jpeg.mode, Name.DeviceRGB)
+        entries = _entries(jpeg.width, jpeg.height, space, 8) | {"Filter": Name.DCTDecode}
         if jpeg.mode == "CMYK":  # stored inverted, as Pillow also assumes
             entries["Decode"] = [1, 0] * 4
-        return _without_metadata(path.read_bytes()), entries, jpeg.getexif().get(ExifTags.Base.Orientation, 1)
+        return _Picture(without_metadata(data), entries, jpeg.getexif().get(ExifTags.Base.Orientation, 1))
 
 
-def _without_metadata(jpeg: bytes) -> bytes:
-    """The picture alone: a shared PDF must not carry the place where a photo was taken, or its video."""
-    kept, at = [jpeg[:2]], 2
-    while (at := jpeg.find(b"\xff", at)) >= 0:
-        marker = jpeg[at + 1]
-        if marker == 0xD9:
-            break
-        if marker in (0x00, 0xFF):  # filling between segments
-            at += 1
-            continue
-        end = at + 2 + int.from_bytes(jpeg[at + 2 : at + 4])
-        if marker == 0xDA:  # coded data follows, up to the next marker
-            end = following.start() if (following := _MARKER.search(jpeg, end)) else len(jpeg)
-        if not (0xE1 <= marker <= 0xED or marker in (0xEF, 0xFE)):  # E0 and EE say how colour is coded
-            kept.append(jpeg[at:end])
-        at = end
-    return b"".join([*kept, b"\xff\xd9"])
-
-
-def _lossless(pixels: Pixels) -> tuple[bytes, dict[str, Any], int]:
+def _lossless(pixels: Pixels) -> _Picture:
     height, width = pixels.shape[:2]
     grey = pixels[..., 0]
     if (grey != pixels[..., 1]).any() or (grey != pixels[..., 2]).any():
-        rows, colours, bits = pixels.reshape(height, -1), 3, 8
-    elif ((grey == 0) | (grey == 255)).all():
-        rows, colours, bits = np.packbits(grey, axis=1), 1, 1
-    else:
-        rows, colours, bits = grey, 1, 8
-    # PNG's "up" filter, whose number 2 starts each row, halves the size of a scan.
-    filtered = np.insert(np.diff(rows, axis=0, prepend=np.uint8(0)), 0, 2, axis=1)
-    predictor = {"Predictor": 12, "Colors": colours, "BitsPerComponent": bits, "Columns": width}
-    entries = _entries(width, height, "/DeviceRGB" if colours == 3 else "/DeviceGray", bits)
-    return (
-        zlib.compress(filtered.tobytes()),
-        entries | {"Filter": "/FlateDecode", "DecodeParms": predictor},
-        1,
+        return _deflated(pixels.reshape(height, -1), width, 3, 8)
+    if ((grey != 0) & (grey != 255)).any():
+        return _deflated(grey, width, 1, 8)
+    # Group 4 suits print, and Flate suits dithering.
+    return min(
+        _group_4(grey), _deflated(np.packbits(grey, axis=1), width, 1, 1), key=lambda each: len(each.data)
     )
 
 
-def _entries(width: int, height: int, space: str, bits: int) -> dict[str, Any]:
+def _deflated(rows: Array, width: int, colours: int, bits: int) -> _Picture:
+    # PNG's "up" filter, whose number 2 starts each row, halves the size of a scan.
+    filtered = np.insert(np.diff(rows, axis=0, prepend=np.uint8(0)), 0, 2, axis=1)
+    predictor = Dictionary(Predictor=12, Colors=colours, BitsPerComponent=bits, Columns=width)
+    entries = _entries(width, len(rows), Name.DeviceRGB if colours == 3 else Name.DeviceGray, bits)
+    return _Picture(
+        zlib.compress(filtered.tobytes()), entries | {"Filter": Name.FlateDecode, "DecodeParms": predictor}
+    )
+
+
+def _group_4(grey: Array) -> _Picture:
+    """A TIFF's strips each start afresh, so they are coded again as one. No pixel changes."""
+    height, width = grey.shape
+    Image.fromarray(grey == 0).save(data := io.BytesIO(), "TIFF", compression="group4", strip_size=2**31 - 1)
+    with TiffImagePlugin.TiffImageFile(io.BytesIO(data.getvalue())) as tiff:
+        (start,), (length,) = (
+            tiff.tag_v2[tag] for tag in (ExifTags.Base.StripOffsets, ExifTags.Base.StripByteCounts)
+        )
+    coding = {"Filter": Name.CCITTFaxDecode, "DecodeParms": Dictionary(K=-1, Columns=width, Rows=height)}
+    return _Picture(
+        data.getvalue()[start : start + length], _entries(width, height, Name.DeviceGray, 1) | coding
+    )
+
+
+def _entries(width: int, height: int, space: Name, bits: int) -> dict[str, Any]:
     return {"Width": width, "Height": height, "ColorSpace": space, "BitsPerComponent": bits}

@@ -1,16 +1,26 @@
 """Plain text: a line for a line, an empty line between paragraphs, a form feed between pages."""
 
 from ocrcli.outputs.writer import TextualWriter, blocks_of, plain
-from ocrcli.results import Page, Region
+from ocrcli.results import Kind, Page, Region
 
 
 class TextWriter(TextualWriter):
-    def page(self, page: Page) -> str:
-        return "\n".join("".join(map(_line, block)) for block in blocks_of(page))
+    between = "\f"
 
-    def document(self, pages: list[str]) -> str:
-        return "\f".join(pages)
+    def page(self, page: Page) -> str:
+        return text_of(page)
+
+
+def text_of(page: Page) -> str:
+    lines: list[str] = []
+    last = None
+    for block, rows in blocks_of(page):
+        if last and not last == block.kind == Kind.LIST_ITEM:
+            lines.append("")
+        lines += (block.text or "").split("\n") if block.kind is Kind.CODE else map(_line, rows)
+        last = block.kind
+    return "".join(plain(line) + "\n" for line in lines)
 
 
 def _line(regions: list[Region]) -> str:
-    return " ".join(plain(region.text) for region in regions if region.text) + "\n"
+    return " ".join(region.text for region in regions if region.text)

@@ -12,14 +12,14 @@ class TsvWriter(TextualWriter):
     def page(self, page: Page) -> str:
         return "".join(_rows(page))
 
-    def document(self, pages: list[str]) -> str:
-        return HEADER + "".join(pages)
+    def ends(self) -> tuple[str, str]:
+        return HEADER, ""
 
 
 def _rows(page: Page) -> Iterator[str]:
     number = page.index + 1
     yield _row((number,), (0, 0, page.width, page.height))
-    for b, block in enumerate(blocks_of(page), 1):
+    for b, (_, block) in enumerate(blocks_of(page), 1):
         box = pixel_box(region.polygon for line in block for region in line)
         yield _row((number, b), box)
         yield _row((number, b, 1), box)

@@ -1,17 +1,22 @@
 """What all writers have in common."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 
+from ocrcli.files import Data, opened
+from ocrcli.inputs.options import DEFAULTS, ReadOptions
 from ocrcli.inputs.page import PageImage
-from ocrcli.results import Page, Region
+from ocrcli.results import Block, Page, Region
 
-#: Takes a finished file. The label tells one page's picture from the next; it is empty for a whole result.
-Emit = Callable[[bytes, str], None]
+#: Takes a finished file. The label tells one picture or table from the next; it is empty for a whole result.
+Emit = Callable[[Data, str], None]
 
+IN_MEMORY = 4 * 2**20  # bytes of a result, past which it waits on the disk
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
@@ -22,7 +27,7 @@ class Subject:
     source: str
     path: Path
     model: str
-    password: str | None = field(default=None, repr=False)
+    options: ReadOptions = DEFAULTS
 
 
 class Writer:
@@ -32,6 +37,7 @@ class Writer:
         self.subject = subject
         self.suffix = suffix
         self.emit = emit
+        self.notices: list[str] = []  # for the user
 
     def add(self, page: Page, image: PageImage) -> None:
         raise NotImplementedError
@@ -39,25 +45,41 @@ class Writer:
     def finish(self) -> None:
         """Emit whatever is left."""
 
+    def close(self) -> None:
+        """Also after a failure."""
+
 
 class TextualWriter(Writer):
     """For formats that are a string for each page, put together."""
 
+    between = ""  # two pages
+
     def __init__(self, subject: Subject, suffix: str, emit: Emit) -> None:
         super().__init__(subject, suffix, emit)
-        self._pages: list[str] = []
+        self.count = 0
+        self._pages = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
 
     def page(self, page: Page) -> str:
         raise NotImplementedError
 
-    def document(self, pages: list[str]) -> str:
-        raise NotImplementedError
+    def ends(self) -> tuple[str, str]:
+        """What goes before the pages, and what after them."""
+        return "", ""
 
     def add(self, page: Page, image: PageImage) -> None:
-        self._pages.append(self.page(page))
+        self._pages.write((self.between * bool(self.count) + self.page(page)).encode())
+        self.count += 1
 
     def finish(self) -> None:
-        self.emit(self.document(self._pages).encode(), "")
+        head, tail = self.ends()
+        with SpooledTemporaryFile(IN_MEMORY) as whole:
+            whole.write(head.encode())
+            shutil.copyfileobj(opened(self._pages), whole)
+            whole.write(tail.encode())
+            self.emit(whole, "")
+
+    def close(self) -> None:
+        self._pages.close()
 
 
 def plain(text: str) -> str:
@@ -65,10 +87,11 @@ def plain(text: str) -> str:
     return _NOT_TEXT.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
-def blocks_of(page: Page) -> Iterator[list[list[Region]]]:
-    """Each paragraph, as lines of regions."""
-    for _, block in groupby(page.regions, lambda region: region.block):
-        yield [list(line) for _, line in groupby(block, lambda region: region.line)]
+def blocks_of(page: Page) -> Iterator[tuple[Block, list[list[Region]]]]:
+    """Each with its lines of regions."""
+    grouped = groupby(page.regions, lambda region: region.block)
+    for block, (_, regions) in zip(page.blocks, grouped, strict=True):
+        yield block, [list(line) for _, line in groupby(regions, lambda region: region.line)]
 
 
 def pixel_box(polygons: Iterable[Iterable[tuple[float, float]]]) -> tuple[int, int, int, int]:

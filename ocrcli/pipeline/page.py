@@ -4,34 +4,72 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from ocrcli.arrays import Pixels
+from ocrcli.errors import InputError
+from ocrcli.geometry.polygons import bounds, shifted
+from ocrcli.inputs.options import Crop
 from ocrcli.inputs.page import PageImage
-from ocrcli.layout.order import in_reading_order
-from ocrcli.pipeline.framing import in_frames
+from ocrcli.layout.order import laid_out
+from ocrcli.pipeline.framing import Run, in_frames
 from ocrcli.pipeline.turning import in_best_turn
-from ocrcli.plugin import Model, Task
+from ocrcli.pipeline.typed import with_typed_text
+from ocrcli.plugin import Model, ScriptFinder, Task
 from ocrcli.results import Page, Polygon, Region
+from ocrcli.writing.scripts import COMMON, main_script
 
 
-def read_page(model: Model, task: Task, image: PageImage) -> Page:
+def read_page(
+    model: Model, task: Task, image: PageImage, checker: ScriptFinder | None = None, crop: Crop | None = None
+) -> Page:
+    """With a `checker` for them, a PDF's own words are taken."""
+
     def run(pixels: Pixels) -> Sequence[Region]:
         return model.spot(pixels) if task is Task.SPOT else model.detect(pixels)
 
     framed = partial(in_frames, run, model.view) if model.view else run
     turning = task is Task.SPOT and not model.reads_any_direction
-    regions = in_best_turn(framed, image.pixels) if turning else framed(image.pixels)
+    read = partial(in_best_turn, framed) if turning else framed
+    if crop:
+        read = partial(_in_area, read, crop)
+    if checker and task is Task.SPOT and image.pdf and image.pdf.words:
+        words = [word for word in image.pdf.words if not crop or _holds(crop, word.polygon)]
+        read = partial(with_typed_text, read, checker, replace(image.pdf, words=words))
+    regions = read(image.pixels)
 
     def is_unread(region: Region) -> bool:
         unsure = region.text_score is not None and region.text_score < model.min_text_score
         return task is Task.SPOT and (region.text is None or unsure)
 
     height, width = image.pixels.shape[:2]
-    ordered, rotation = in_reading_order([region for region in regions if not is_unread(region)])
+    layout = laid_out([region for region in regions if not is_unread(region)], image.pixels)
 
     def onto_page(polygon: Polygon) -> Polygon:
         return tuple((min(max(float(x), 0.0), width), min(max(float(y), 0.0), height)) for x, y in polygon)
 
     # Control points stay as they are: they may lie outside the page while their curve is inside.
-    clipped = tuple(replace(region.moved(onto_page), bezier=region.bezier) for region in ordered)
-    unread = tuple(onto_page(region.polygon) for region in regions if is_unread(region))
-    return Page(image.index, width, height, clipped, rotation, image.dpi, unread)
+    clipped = tuple(
+        replace(
+            region.moved(onto_page), bezier=region.bezier, script=region.text and main_script(region.text)
+        )
+        for region in layout.regions
+    )
+    unread = list(filter(is_unread, regions))
+    outlines = tuple(onto_page(region.polygon) for region in unread)
+    causes = tuple(region.script or COMMON for region in unread)
+    blocks = tuple(replace(block, polygon=onto_page(block.polygon)) for block in layout.blocks)
+    return Page(image.index, width, height, clipped, layout.rotation, image.dpi, outlines, causes, blocks)
+
+
+def _in_area(read: Run, crop: Crop, pixels: Pixels) -> list[Region]:
+    left, top, width, height = crop
+    area = np.ascontiguousarray(pixels[top : top + height, left : left + width])
+    if not area.size:
+        raise InputError("The crop lies outside its {1} x {0} pixels.".format(*pixels.shape), "Check --crop.")
+    return [shifted(region, left, top) for region in read(area)]
+
+
+def _holds(crop: Crop, polygon: Polygon) -> bool:
+    left, top, right, bottom = bounds(polygon)
+    return 0 <= (left + right) / 2 - crop[0] <= crop[2] and 0 <= (top + bottom) / 2 - crop[1] <= crop[3]

@@ -15,6 +15,7 @@ from ocrcli.geometry.bezier import trace
 from ocrcli.geometry.polygons import as_polygon, shape, uncovered
 from ocrcli.plugin import Model
 from ocrcli.results import Region, Word
+from ocrcli.writing.scripts import scripts_in
 from ocrcli_abcnetv2.decoding import Reading, decode, decode_ctc
 from ocrcli_abcnetv2.instances import find_instances, network_input
 from ocrcli_abcnetv2.pooling import pooled_groups
@@ -29,6 +30,7 @@ class AbcNet(Model):
     def __init__(self, stages: Mapping[str, Network], settings: Settings, alphabet: str) -> None:
         self.view, self.min_text_score = settings.max_size, settings.min_text_score
         self._stages, self._settings, self._alphabet = stages, settings, alphabet
+        self.scripts = scripts_in(alphabet)
 
     def detect(self, image: Pixels) -> list[Region]:
         return self._at_each_zoom(lambda zoom: self._find(*self._input(image, zoom), image)[0])

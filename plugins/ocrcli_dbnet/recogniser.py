@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +15,8 @@ from ocrcli.engines import Engine, Network
 from ocrcli.errors import WeightsError
 from ocrcli.geometry.band import Band
 from ocrcli.plugin import Reading, Recogniser
+from ocrcli.writing.bidi import has_right_to_left
+from ocrcli.writing.scripts import scripts_in
 from ocrcli_dbnet.preprocessing import HEIGHT, MIN_PADDING, PADDING, STRIDE, Preprocessing, levelled
 from ocrcli_dbnet.sizes import next_size
 
@@ -25,6 +26,8 @@ BATCH_WIDTH = 320  # wider strips make smaller batches
 SPREAD_FROM = 8  # batches
 LINES_AT_ONCE = 256  # bounds the memory for strips
 SPACE = 0.1  # the probability, summed over the frames between two characters, that puts a space there
+_OPENING, _CLOSING = "([{«", ")]}»"
+_MIRRORED = dict(zip(_OPENING + _CLOSING, _CLOSING + _OPENING, strict=True))
 
 
 class CtcRecogniser(Recogniser):
@@ -42,14 +45,9 @@ class CtcRecogniser(Recogniser):
         """`network` answers as with `best_class`."""
         self._network, self._alphabet, self.preprocessing = network, classes, preprocessing
         self.score_offset, self.least_score = score_offset, least_score
+        self.scripts = scripts_in(classes)
         self._batch_size = engine.batch_size
         self._threads = ThreadPoolExecutor(engine.streams)
-
-    @cached_property
-    def scripts(self) -> frozenset[str]:  # type: ignore[override]
-        from fontTools.unicodedata import script
-
-        return frozenset(script(name[0]) for name in self._alphabet if name.isalpha())
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
         groups = (bands[first : first + LINES_AT_ONCE] for first in range(0, len(bands), LINES_AT_ONCE))
@@ -123,10 +121,19 @@ class CtcRecogniser(Recogniser):
         middles = (starts + np.append(starts[1:], len(classes))) / 2
         written = classes[starts] != 0
         return Reading(
-            tuple(self._alphabet[index] for index in classes[starts][written]),
+            as_they_look([self._alphabet[index] for index in classes[starts][written]]),
             tuple(np.maximum.reduceat(scores, starts)[written].tolist()),
             tuple(np.minimum(middles[written] * STRIDE / width, 1).tolist()),
         )
+
+
+def as_they_look(characters: Sequence[str]) -> tuple[str, ...]:
+    """A network that learned from reversed text names brackets as typed, so they seem inside out."""
+    brackets = [character for character in characters if character in _MIRRORED]
+    inside_out = brackets and brackets[0] in _CLOSING and brackets[-1] in _OPENING
+    if inside_out and has_right_to_left("".join(characters)):
+        return tuple(_MIRRORED.get(character, character) for character in characters)
+    return tuple(characters)
 
 
 def _batches(indices: list[int], most: int) -> Iterator[list[int]]:

@@ -1,0 +1,57 @@
+"""Keeps the finished pages of a long file, so that a job can go on from them or share the others out."""
+
+import json
+import shutil
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ocrcli.files import replacing
+from ocrcli.results import Block, Cell, Kind, Page, Region, Word
+
+LONG = 8  # pages
+
+
+class Journal:
+    def __init__(self, folder: Path, key: str) -> None:
+        """`folder` is this input's alone. `key` names its content and all that decides its results."""
+        self._folder, self._own = folder, folder / key[:32]
+
+    def page(self, index: int) -> Page | None:
+        try:
+            return _page(json.loads((self._own / f"{index}.json").read_bytes()))
+        except (OSError, LookupError, TypeError, ValueError):  # it is read again
+            return None
+
+    def add(self, page: Page) -> None:
+        self._folder.parent.mkdir(parents=True, exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)  # the result may be more private than its folder
+        with suppress(FileNotFoundError), replacing(self._own / f"{page.index}.json") as scratch:
+            scratch.write_text(
+                json.dumps(asdict(page), default=float)
+            )  # unless another job has just cleared it
+
+    def clear(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _page(data: dict[str, Any]) -> Page:
+    regions = (Region(**_frozen(each, words=_all(Word, each["words"]))) for each in data["regions"])
+    blocks = (
+        Block(**_frozen(each, kind=Kind(each["kind"]), cells=_all(Cell, each["cells"])))
+        for each in data["blocks"]
+    )
+    return Page(**_frozen(data, regions=tuple(regions), blocks=tuple(blocks)))
+
+
+def _all(kind: type, items: list[dict[str, Any]] | None) -> tuple[Any, ...] | None:
+    return None if items is None else tuple(kind(**_frozen(each)) for each in items)
+
+
+def _frozen(data: dict[str, Any], **made: Any) -> dict[str, Any]:
+    return {name: made[name] if name in made else _tuples(value) for name, value in data.items()}
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value

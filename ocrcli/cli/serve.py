@@ -1,0 +1,48 @@
+"""`ocr serve`."""
+
+import os
+from typing import Annotated
+
+from typer import Option
+
+from ocrcli import zoo
+from ocrcli.choice import ModelChoice
+from ocrcli.cli import options
+from ocrcli.cli.terminal import notify
+from ocrcli.errors import UsageError
+from ocrcli.plugin import Task
+
+EXAMPLES = (
+    "ocr serve\ncurl --data-binary @scan.png 'http://127.0.0.1:8000/v1/spot?format=text'"
+    "\nOCR_TOKEN=... ocr serve --host 0.0.0.0"
+)
+
+
+def serve(
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback needs a token in OCR_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
+    model: options.ModelName = zoo.DEFAULT_MODEL,
+    lang: options.Lang = None,
+    recognisers: options.Recognisers = None,
+    weights_dir: options.WeightsDir = None,
+    weights: options.OwnWeights = None,
+    device: options.DeviceName = "auto",
+    threads: options.Threads = None,
+    precision: options.PrecisionName = options.Precision.AUTO,
+) -> None:
+    """Read files over HTTP, and on a web page."""
+    try:
+        from ocrcli.server.running import run
+    except ModuleNotFoundError as error:
+        if error.name not in ("fastapi", "uvicorn", "python_multipart"):
+            raise
+        hint = 'Install ocrcli with its extra: pip install ".[serve]".'
+        raise UsageError("The server is not installed.", hint) from None
+    task = Task.SPOT if Task.SPOT in zoo.find(model).plugin.tasks else Task.DETECT
+    extras = tuple(recognisers or ())
+    choice = ModelChoice(
+        model, task, lang, device, threads, precision.value, weights_dir, weights, None, extras
+    )
+    run(choice, host, port, os.environ.get("OCR_TOKEN", "").strip(), notify)

@@ -1,0 +1,87 @@
+"""Finds ticked and empty boxes, which recognisers pass over or take for letters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import shapely
+
+from ocrcli.layout.frame import Frame
+from ocrcli.layout.runs import Run, enclosing
+from ocrcli.layout.sheet import Sheet
+from ocrcli.results import Region, Word
+from ocrcli.writing.scripts import is_cjk
+
+EMPTY, TICKED = "☐", "☑"
+SIDES = (0.5, 1.6)  # in line heights
+SMALLEST = 9  # pixels, below which a box can't be told from an o
+CONTRAST = 18  # grey levels
+REACH = 2.5  # line heights to its label
+TICK = (0.07, 0.7)  # the share of a box that a tick fills
+_SEEN_AS = "□☐☑☒■口回区凶囗✓✔√×"  # what a recogniser makes of a box
+_TICKS = _SEEN_AS + "xXvV[]0ODI"  # and of a box with its tick, when that stands alone
+
+
+def with_checkboxes(
+    regions: Sequence[Region], words: Sequence[Sequence[Run]], sheet: Sheet, frame: Frame
+) -> list[Region]:
+    """`words` are each region's. A box joins the line that it lies in or starts, if there is one."""
+    result, reach = list(regions), REACH * sheet.line_height
+    if not (boxes := list(_boxes(sheet))):
+        return result
+    lines = list(map(enclosing, words))
+    tree = shapely.STRtree([shapely.box(line.left, line.top, line.right, line.bottom) for line in lines])
+    for box in boxes:
+        middle = (box.left + box.right) / 2
+        near = tree.query(shapely.box(box.left - reach, box.middle, box.right + reach, box.middle)).tolist()
+        if not any(any(map(str.isalpha, lines[index].text.strip(_TICKS))) for index in near):
+            continue
+        word = Word(frame.outline(box.left, box.top, box.right, box.bottom), box.text, 1.0)
+        owners = (index for index in near if lines[index].left - 0.6 * reach < middle < lines[index].right)
+        owner = min(owners, key=lambda index: lines[index].left, default=None)
+        if owner is None:
+            result.append(Region(word.polygon, 0, word.text, word.text_score, (word,)))
+        else:
+            result[owner] = _with_box(result[owner], frame.words(owner, result[owner]), box, word)
+    return result
+
+
+def _with_box(region: Region, places: Sequence[Run], box: Run, sign: Word) -> Region:
+    words, middle = list(region.as_words()), (box.left + box.right) / 2
+    at = sum((place.left + place.right) / 2 < middle for place in places)
+    over = next((n for n, place in enumerate(places) if place.left < middle < place.right), None)
+    if over is not None:
+        text, place = words[over].text, places[over]
+        if place.width < 2 * box.width and len(text) < 4:
+            if text.strip(_TICKS):  # a letter or figure that was written in the box
+                return region
+            at = over
+            del words[over]
+        elif is_cjk(text.strip(_SEEN_AS)) or min(middle - place.left, place.right - middle) > 1.2 * box.width:
+            return region  # a square character
+        else:
+            words[over] = replace(words[over], text=text.strip(_SEEN_AS) or text)
+    words.insert(at, sign)
+    return replace(region, text=" ".join(word.text for word in words), words=tuple(words))
+
+
+def _boxes(sheet: Sheet) -> Iterator[Run]:
+    grey, unit = sheet.grey, sheet.line_height * sheet.scale
+    grey = grey if np.median(grey[::9, ::9]) > 110 else 255 - grey
+    block = int(2 * unit) | 3
+    ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, block, CONTRAST)
+    stats = cv2.connectedComponentsWithStats(ink)[2][1:]
+    short, long = stats[:, 2:4].min(axis=1), stats[:, 2:4].max(axis=1)
+    square = (short >= max(SIDES[0] * unit, SMALLEST)) & (long < SIDES[1] * unit) & (long < 1.18 * short)
+    for x, y, width, height, _ in stats[square].tolist():
+        patch, rim = ink[y : y + height, x : x + width], min(width, height) // 8 + 1
+        sides = patch[:2], patch[-2:], patch[:, :2].T, patch[:, -2:].T
+        if min(side.max(axis=0).mean() for side in sides) < 0.94:
+            continue
+        inside = grey[y + rim + 1 : y + height - rim - 1, x + rim + 1 : x + width - rim - 1]
+        window = grey[y : y + height + 1, x : x + width + 1]
+        filled = (inside < (int(window.min()) + int(window.max())) / 2).mean()
+        if filled < TICK[1] and patch[rim + 1 : -rim - 1, rim + 1 : -rim - 1].mean() < TICK[1]:
+            corners = np.array([(x, y), (x + width, y + height)]) / sheet.scale + sheet.origin
+            yield Run((), TICKED if filled > TICK[0] else EMPTY, *corners.ravel().tolist())

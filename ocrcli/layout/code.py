@@ -1,0 +1,80 @@
+"""Finds program text, by its even letters and its signs, and keeps its indentation."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+
+from ocrcli.layout.runs import Run
+
+Row = list[Run]
+
+EVEN = 0.06  # how far a line's pitch may be from the others'
+SURE_FROM = 8  # characters, in a run whose pitch can be told
+SIGNS = re.compile(
+    r"""[a-z_]\w*[(\[] | [{}] | [a-z\])]\ ?[=+*|&<>!]?=\ ?\S | [a-z)\]];$ | \w_\w  # programs
+    | ^(?:\$|>>>|\#include|import)\  | \S@\S+[$\#]\  | \ --?[a-z]+\b  # prompts and options
+    | </?[a-z]+\b.*> | ^[a-z_]+:  # markup and settings""",
+    re.VERBOSE,
+)
+
+
+def code_spans(rows: Sequence[Row]) -> Iterator[range]:
+    """The stretches of rows that are code."""
+    signed = [any(SIGNS.search(run.text) for run in row) for row in rows]
+    pitches = [_pitch(row) for row in rows]
+    known = [pitch for pitch, sign in zip(pitches, signed, strict=True) if pitch and sign]
+    if len(known) < 2:
+        return
+    usual = median(known)
+    fits = [pitch is None or abs(pitch / usual - 1) < EVEN for pitch in pitches]
+    for fitting, group in groupby(range(len(rows)), fits.__getitem__):
+        numbers = list(group)
+        measured = [n for n in numbers if pitches[n]]
+        if fitting and len(measured) > 1 and sum(signed[n] for n in measured) >= max(0.4 * len(measured), 2):
+            own = [n for n in numbers if pitches[n] or signed[n] or _is_near(rows, n, measured)]
+            if _is_monospaced([run for n in measured for run in rows[n]], usual):
+                yield range(own[0], own[-1] + 1)
+
+
+def indented(rows: Sequence[Row]) -> str:
+    """With its blank lines."""
+    pitch = median(filter(None, map(_pitch, rows)))
+    columns = _columns([run.left for row in rows for run in row], pitch)
+    leading = median(b[0].middle - a[0].middle for a, b in pairwise(rows))
+    lines = []
+    for before, row in pairwise([rows[0], *rows]):
+        lines += [""] * min(round((row[0].middle - before[0].middle) / max(leading, 1)) - 1, 2)
+        line = ""
+        for run in row:
+            line = line.ljust(max(columns[run.left], len(line) + bool(line))) + run.text
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _columns(lefts: Sequence[float], pitch: float) -> dict[float, int]:
+    """Outlines start up to half a letter off, so those that start alike share a column."""
+    groups: list[list[float]] = []
+    for left in sorted(lefts):
+        if not groups or left - groups[-1][0] > 1.2 * pitch:
+            groups.append([])
+        groups[-1].append(left)
+    margin = median(groups[0])
+    return {left: round((median(group) - margin) / pitch) for group in groups for left in group}
+
+
+def _pitch(row: Row) -> float | None:
+    run = max(row, key=lambda each: each.width)
+    return run.width / len(run.text) if len(run.text) >= SURE_FROM else None
+
+
+def _is_near(rows: Sequence[Row], number: int, measured: Sequence[int]) -> bool:
+    nearest = min(measured[0], measured[-1], key=lambda other: abs(other - number))
+    return abs(rows[number][0].middle - rows[nearest][0].middle) < 2 * rows[nearest][0].height * abs(
+        number - nearest
+    )
+
+
+def _is_monospaced(runs: Sequence[Run], pitch: float) -> bool:
+    """Long lines of prose have an even pitch too, but their letters are narrower."""
+    return pitch > 0.48 * median(run.height for run in runs)

@@ -1,0 +1,129 @@
+"""The parts of a page of print or a screenshot, from its regions and its pixels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
+from statistics import median
+
+from ocrcli.arrays import Pixels
+from ocrcli.geometry.polygons import extent
+from ocrcli.layout.blocks import Part
+from ocrcli.layout.checkboxes import with_checkboxes
+from ocrcli.layout.code import code_spans
+from ocrcli.layout.columns import columns_of
+from ocrcli.layout.frame import Frame
+from ocrcli.layout.gutters import cut_at_gutters
+from ocrcli.layout.initials import with_initials
+from ocrcli.layout.panes import panes_of
+from ocrcli.layout.paragraphs import Row, paragraphs_of
+from ocrcli.layout.roles import belong_together, roles_of, usual_type
+from ocrcli.layout.rows import rows_of
+from ocrcli.layout.rules import Rules
+from ocrcli.layout.runs import Run, enclosing, join_runs
+from ocrcli.layout.sheet import Sheet
+from ocrcli.layout.tables.finding import Found, TableFinder
+from ocrcli.layout.tables.phrases import Phrase, phrases_of
+from ocrcli.results import Kind, Region
+
+
+class Document:
+    def __init__(self, regions: Sequence[Region], frame: Frame, pixels: Pixels) -> None:
+        self._unit = unit = max(median(extent(region.polygon)[1] for region in regions), 1)
+        self._place(regions, frame)
+        self._look(pixels)
+        if (homography := self._rules.straightening(self._sheet.box, unit)) is not None:
+            self._place(regions, frame.corrected(homography))
+            self._look(pixels)
+        self._change(with_checkboxes(self.regions, self._words, self._sheet, self.frame))
+        self._change(cut_at_gutters(self.regions, self._words, unit))
+        self._change(with_initials(self.regions, self.frame, unit))
+        self._tables: dict[Run, Found] = {}  # by the run that stands for each
+
+    def _place(self, regions: Sequence[Region], frame: Frame) -> None:
+        self.regions, self.frame = regions, frame
+        self._words = [frame.words(index, region) for index, region in enumerate(regions)]
+
+    def _change(self, regions: list[Region]) -> None:
+        if regions != list(self.regions):
+            self._place(regions, self.frame)
+
+    def _look(self, pixels: Pixels) -> None:
+        self._sheet = Sheet.of(pixels, self.frame, self._unit)
+        self._rules = Rules.on(self._sheet, [enclosing(words) for words in self._words])
+
+    def parts(self) -> list[Part]:
+        finder = TableFinder(self._rules, self._unit, cache(self._phrases))
+        runs = join_runs(list(map(self.frame.stroke, self.regions)))
+        runs = self._with_tables(runs, finder.ruled(runs))
+        columns = [column for pane in panes_of(runs, self._sheet) for column in columns_of(pane)]
+        parts = [part for column in columns for part in self._in_column(column, finder)]
+        return self._with_roles(parts)
+
+    def _with_roles(self, parts: list[Part]) -> list[Part]:
+        prose = {index: part.rows for index, part in enumerate(parts) if part.kind is Kind.PARAGRAPH}
+        if not prose:
+            return parts
+        body = usual_type([row for rows in prose.values() for row in rows])
+        others = [part.box for part in parts if part.kind is not Kind.PARAGRAPH]
+        roles = roles_of(list(prose.values()), others, self._sheet.box, body)
+        for index, (kind, level) in zip(prose, roles, strict=True):
+            parts[index] = replace(parts[index], kind=kind, level=level)
+        joined = parts[:1]
+        for part in parts[1:]:
+            last = joined[-1]
+            if (
+                last.rows
+                and part.rows
+                and belong_together(last.rows, part.rows, (last.kind, part.kind), body)
+            ):
+                part = replace(joined.pop(), rows=[*last.rows, *part.rows])
+            joined.append(part)
+        return joined
+
+    def _phrases(self, run: Run) -> list[Phrase]:
+        words = [word for index in run.members for word in self._words[index]]
+        # Words of a turned head stand above each other.
+        return [Phrase.of(words)] if enclosing(words).height > 2 * run.height else phrases_of(words)
+
+    def _with_tables(self, runs: Sequence[Run], tables: Iterator[Found]) -> list[Run]:
+        """Each table as one run, along its top."""
+        taken, stand_ins = set(), []
+        for table, members in tables:
+            stand_ins.append(replace(table.box, bottom=table.box.top + self._unit))
+            self._tables[stand_ins[-1]] = table, members
+            taken.update(members)
+        return [run for run in runs if run not in taken] + stand_ins
+
+    def _in_column(self, runs: Sequence[Run], finder: TableFinder) -> Iterator[Part]:
+        for item in self._around_tables(runs):
+            if isinstance(item, Part):
+                yield item
+                continue
+            code = {number: span for span in code_spans(item) for number in span}
+            for span, numbers in groupby(range(len(item)), code.get):
+                rows = [item[number] for number in numbers]
+                if span:
+                    yield Part(Kind.CODE, self._typed(rows))
+                    continue
+                rest = [run for row in rows for run in row]
+                for each in self._around_tables(self._with_tables(rest, finder.unruled(rest))):
+                    if isinstance(each, Part):
+                        yield each
+                    else:
+                        yield from (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(self._typed(each)))
+
+    def _around_tables(self, runs: Sequence[Run]) -> Iterator[Part | list[list[Run]]]:
+        """The tables, and the rows before, between and after them."""
+        rows: list[list[Run]] = []
+        for row in rows_of(runs):
+            if text := [run for run in row if run not in self._tables]:
+                rows.append(text)
+            for table, members in (self._tables[run] for run in row if run in self._tables):
+                yield from [rows] * bool(rows)
+                yield Part(Kind.TABLE, (), table=table, members=members)
+                rows = []
+        yield from [rows] * bool(rows)
+
+    def _typed(self, rows: Sequence[Sequence[Run]]) -> list[Row]:
+        return [Row(row, self._sheet.type_of(row)) for row in rows]

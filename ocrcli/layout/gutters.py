@@ -1,0 +1,83 @@
+"""Cuts the regions that a detector drew across the narrow gutter between two columns of prose."""
+
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby, pairwise
+from statistics import fmean
+
+from ocrcli.layout.patterns import is_figure
+from ocrcli.layout.rows import rows_of
+from ocrcli.layout.runs import Run
+from ocrcli.results import Region
+
+ROWS = 5  # that a gutter runs through, at least
+# In line heights.
+FLUSH = 0.3  # how far a line's start may be from its column's edge
+COLUMN = 7  # the least width of a column
+CANDIDATES = 12
+
+
+def cut_at_gutters(regions: Sequence[Region], words: Sequence[Sequence[Run]], unit: float) -> list[Region]:
+    """`words` are each region's, from left to right on the straightened page."""
+    cuts = defaultdict(set)
+    if any(own[-1].right - own[0].left > 2 * COLUMN * unit for own in words):
+        for word in _after_gutters(rows_of([word for own in words for word in own]), unit):
+            cuts[word.members[0]].add(words[word.members[0]].index(word))
+    return [part for index, region in enumerate(regions) for part in _cut(region, sorted(cuts[index] - {0}))]
+
+
+def _after_gutters(rows: list[list[Run]], unit: float) -> Iterator[Run]:
+    step = FLUSH * unit
+    starts = Counter(round(b.left / step) for row in rows for a, b in pairwise(row) if a.members == b.members)
+    edges = sorted(starts, key=lambda at: -starts[at] - starts[at + 1])[:CANDIDATES]
+    for edge in ((at + 0.5) * step for at in edges if starts[at] + starts[at + 1] >= 2):
+        # The first word of each row that ends past the edge.
+        found = [(row, bisect(row, edge, key=lambda word: word.right)) for row in rows]
+        for crossed, group in groupby(found, partial(_crosses, edge - step)):
+            clear = [] if crossed else [(row, at) for row, at in group if 0 < at < len(row)]
+            flush = [(row, at) for row, at in clear if abs(row[at].left - edge) <= step]
+            if len(flush) >= max(ROWS, 0.6 * len(clear)) and _is_prose(flush, unit):
+                yield from (row[at] for row, at in clear)
+
+
+def _crosses(x: float, found: tuple[list[Run], int]) -> bool:
+    row, at = found
+    return at < len(row) and row[at].left < x
+
+
+def _is_prose(rows: Sequence[tuple[list[Run], int]], unit: float) -> bool:
+    """With words on both sides, and more space than between them. Typewritten lines align by chance."""
+    wide = sum(
+        min(row[at].left - row[0].left, row[-1].right - row[at].left) > COLUMN * unit for row, at in rows
+    )
+    figures = sum(is_figure(word.text) for row, at in rows for word in row[at - 1 : at + 1])
+    spaces = sorted(b.left - a.right for row, _ in rows for a, b in pairwise(row))
+    gaps = sorted(row[at].left - row[at - 1].right for row, at in rows)
+    is_wider = gaps[len(gaps) // 4] > min(1.25 * spaces[len(spaces) // 2], 0.7 * unit)
+    return wide > 0.7 * len(rows) and figures < len(rows) / 2 and (is_wider or len(rows) >= 2 * ROWS)
+
+
+def _cut(region: Region, starts: Sequence[int]) -> Iterator[Region]:
+    if not starts or not region.words or len(region.polygon) > 4:
+        yield region
+        return
+    for start, stop in pairwise([0, *starts, len(region.words)]):
+        words = region.words[start:stop]
+        left, right = words[0].polygon, words[-1].polygon
+        if _along(region, left) > _along(region, right):  # right-to-left text
+            left, right = right, left
+        yield replace(
+            region,
+            polygon=(left[0], right[1], right[2], left[3]),
+            text=" ".join(word.text for word in words),
+            text_score=fmean(word.text_score for word in words),
+            words=words,
+        )
+
+
+def _along(region: Region, outline: Sequence[tuple[float, float]]) -> float:
+    (x0, y0), (x1, y1) = region.polygon[:2]
+    return (x1 - x0) * outline[0][0] + (y1 - y0) * outline[0][1]

@@ -1,0 +1,43 @@
+"""Joins a drop cap to the word that it starts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ocrcli.geometry.polygons import extent
+from ocrcli.layout.frame import Frame
+from ocrcli.layout.runs import enclosing
+from ocrcli.results import Region
+
+TALL = 1.7  # in line heights
+_WORDS = "AIOАВИКОСУЯ"  # letters that may be a word by themselves
+
+
+def with_initials(regions: Sequence[Region], frame: Frame, unit: float) -> list[Region]:
+    """The line keeps its outline, so that it stays one line high. Its first word takes in the letter's."""
+    initials = [
+        index
+        for index, region in enumerate(regions)
+        if len(text := region.text or "") == 1 and text.isalpha() and extent(region.polygon)[1] > TALL * unit
+    ]
+    result = dict(enumerate(regions))
+    boxes = (
+        [enclosing(frame.words(index, region)) for index, region in enumerate(regions)] if initials else []
+    )
+    for index in initials:
+        cap = boxes[index]
+        beside = [
+            box
+            for box in boxes
+            if abs(box.left - cap.right) < 1.5 * unit and cap.top < box.bottom and box.middle < cap.bottom
+            if box.height * TALL < cap.height and box.width > 5 * unit
+        ]
+        if len(beside) < 2 or (first := min(beside, key=lambda box: box.top).members[0]) not in result:
+            continue
+        line, letter = result[first], cap.text.upper()
+        word, *others = line.as_words()
+        if word.text[:1].isalpha() and not (letter in _WORDS and word.text.istitle()):
+            left, *_, low = regions[index].polygon
+            joined = replace(word, text=letter + word.text, polygon=(left, *word.polygon[1:3], low))
+            result[first] = replace(line, text=letter + (line.text or ""), words=(joined, *others))
+            del result[index]
+    return list(result.values())

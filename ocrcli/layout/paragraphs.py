@@ -1,0 +1,142 @@
+"""Groups a column's rows into paragraphs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+
+from ocrcli.layout.patterns import (
+    BULLET,
+    CAPTION,
+    ENUMERATOR,
+    NOTE,
+    SECTION,
+    ends_sentence,
+    is_figure,
+    is_marker,
+)
+from ocrcli.layout.runs import Run
+from ocrcli.layout.sheet import Type
+
+LONG = 11  # in heights: a line that may have been broken to fit its column
+LARGER, BOLDER = 1.2, 1.2  # ratios from which two lines' type differs
+SURELY = 1.25  # times those, where the text seems to run on
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    runs: Sequence[Run]
+    type: Type
+
+    @cached_property
+    def box(self) -> Run:
+        longest = max(self.runs, key=lambda run: run.width)
+        text = " ".join(run.text for run in self.runs)
+        right = max(run.right for run in self.runs)
+        return Run((), text, self.runs[0].left, longest.top, right, longest.bottom)
+
+    @property
+    def text(self) -> str:
+        return self.box.text
+
+    @property
+    def is_long(self) -> bool:
+        return max(run.width for run in self.runs) > LONG * self.box.height
+
+    @property
+    def is_marked(self) -> bool:
+        """It starts with a bullet, or with a number as an item or a footnote does."""
+        apart = len(self.runs) == 2 and is_marker(self.runs[0].text) and self.runs[1].text[:1].isalpha()
+        return bool(BULLET.match(self.text) or ENUMERATOR.match(self.text)) or (apart and self.is_long)
+
+    @property
+    def first_word(self) -> float:
+        """About how wide it is, with a space. Han text may be broken anywhere."""
+        word = self.text.split(" ")[0] if self.text[:1] < "\u2e80" else "  "
+        return (len(word) + 1) * self.runs[0].width / max(len(self.runs[0].text), 1)
+
+
+def paragraphs_of(rows: Sequence[Row]) -> list[list[Row]]:
+    pitches = [b.type.baseline - a.type.baseline for a, b in pairwise(rows)]
+    paragraphs = [[rows[0]]]
+    for index in range(1, len(rows)):
+        near = range(max(index - 6, 0), min(index + 5, len(pitches)))
+        if _is_spaced(rows, pitches, index, near) or _starts_anew(paragraphs[-1], rows[index : index + 4]):
+            paragraphs.append([])
+        paragraphs[-1].append(rows[index])
+    return paragraphs
+
+
+def is_full(row: Row, following: Row, right: float) -> bool:
+    """Whether it ends where it does because the next word would not have fitted."""
+    return row.box.right + following.first_word + row.box.height > right
+
+
+def _is_spaced(rows: Sequence[Row], pitches: Sequence[float], index: int, near: range) -> bool:
+    """Further from the row before than the lines of a paragraph are."""
+    a, b = rows[index - 1], rows[index]
+    if _is_figures(a) and _is_figures(b):  # a chart's labels
+        return False
+    size = min(a.type.size, b.type.size)
+    alike = [n for n in near if 0.8 < rows[n].type.size / size < 1.25 and pitches[n] > 0.7 * size]
+    wrapped = [pitches[n] for n in alike if rows[n + 1].text[:1].islower() or _is_unfinished(rows[n])]
+    if len(wrapped) > 1:
+        usual = min(median(wrapped), 2.8 * size) + 0.28 * size
+    else:
+        usual = min(median([pitches[n] for n in alike] or [0]), 1.7 * size) + 0.45 * size
+    return pitches[index - 1] - 0.7 * (b.type.size - size) > max(usual, 1.3 * size)
+
+
+def _is_figures(row: Row) -> bool:
+    return all(is_figure(run.text) for run in row.runs)
+
+
+def _is_unfinished(row: Row) -> bool:
+    return row.is_long and not ends_sentence(row.text)
+
+
+def _starts_anew(paragraph: Sequence[Row], coming: Sequence[Row]) -> bool:
+    before, row = paragraph[-1], coming[0]
+    a, b = before.box, row.box
+    height = min(a.height, b.height)
+    if _is_figures(before) and _is_figures(row):
+        return False
+    if not 1 / 1.6 < a.height / b.height < 1.6 or min(a.right, b.right) < max(a.left, b.left) - 4 * height:
+        return True
+    right = max(each.box.right for each in (*paragraph[-3:], *coming[:2]))
+    full, finished = is_full(before, row, right), ends_sentence(before.text)
+    wraps = full if before.is_long else not _differ(before, row, 1, shortest=2)
+    if wraps and not finished and row.text[:1].islower() and not ENUMERATOR.match(row.text):
+        return False
+    if row.is_marked and (
+        (finished and not before.text.endswith(":"))
+        or not full
+        or paragraph[0].is_marked
+        or BULLET.match(row.text)
+    ):
+        return True
+    if (CAPTION.match(row.text) or NOTE.match(row.text) or SECTION.match(row.text)) and (
+        finished or not full
+    ):
+        return True
+    runs_on = full and before.is_long and (not finished or len(paragraph) > 1)
+    if _differ(before, row, SURELY if runs_on else 1):
+        return True
+    is_prose = row.is_long or (len(paragraph) > 1 and paragraph[-2].is_long)
+    if abs(a.left + a.right - b.left - b.right) < height and abs(a.left - b.left) > height / 2:
+        return False  # centred
+    if not full and is_prose and (len(paragraph) > 1 or finished or a.width < 0.7 * b.width):
+        return True
+    indent = (b.left - a.left) / height
+    if len(paragraph) > 1 and is_prose and finished and (0.6 < indent < 5 or -5 < indent < -0.6):
+        return abs(a.left - paragraph[-2].box.left) < height / 2 or len(paragraph) == 2
+    after = coming[min(1, len(coming) - 1)].box
+    return 0.6 < indent < 4 and abs(after.left - a.left) < height / 2 and b.right > a.right + height
+
+
+def _differ(a: Row, b: Row, margin: float, shortest: int = 4) -> bool:
+    if min(len(a.text), len(b.text)) < shortest or not (a.type.weight and b.type.weight):
+        return False
+    size, weight = a.type.size / b.type.size, a.type.weight / b.type.weight
+    return max(size, 1 / size) > margin * LARGER or max(weight, 1 / weight) > margin * BOLDER

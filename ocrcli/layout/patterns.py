@@ -1,0 +1,33 @@
+"""What a line's wording says about its role."""
+
+import re
+
+BULLETS = "•·●○◦▪■□◆◇➢➤►✓❖"
+BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[*–—-]\s+|o\s+(?=[A-Z]))(?=\S)")
+ENUMERATOR = re.compile(
+    r"(?:\d{1,3}[.)]|[(（\[](?:\d{1,3}|[a-zA-Z]|[ivx]+)[)）\]]|[a-z][.)]|[A-Z]\)|[ivx]+[.)])(?:\s+|(?=[^\x00-\x7f]))(?=\S)"
+    r"|\d{1,2}\.(?=[A-Z][a-z])|\d{1,2}、|[①-⑳]"
+)
+SECTION = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})+\.?|[IVX]+\.)\s+[^\W\d_a-z]")
+CAPTION = re.compile(
+    r"(?:fig(?:ure|ura)?|tab(?:le|elle|leau|la|ela)?|exhibit|chart|diagram|graph|plate|photo|abb(?:ildung)?"
+    r"|рис(?:унок)?|таблица|图|圖|表|図|그림|표)\.?\s*(?::|[A-Z]{0,2}[-.]?\d|[IVX]+\b)",
+    re.IGNORECASE,
+)
+NOTE = re.compile(r"(?:sources?|notes?|资料来源|注)\s*[:：.]", re.IGNORECASE)
+_FIGURE = re.compile(r"[^\w]*\d[\d\s.,:/%()±×x+−–-]*[^\d]{0,3}|[-–—−†‡#*.…]+|n\.?/?a\.?", re.IGNORECASE)
+_MARKER = re.compile(rf"[{BULLETS}o☐☑*–—-]|\(?(?:\d{{1,3}}(?:\.\d+)*|[a-zA-Z]|[ivx]+)[.)]?")
+
+
+def is_figure(text: str) -> bool:
+    """A number with its signs and unit, or what stands in a table for a missing one."""
+    return bool(_FIGURE.fullmatch(text))
+
+
+def is_marker(text: str) -> bool:
+    """What may stand alone before a list item, a footnote or a heading."""
+    return bool(_MARKER.fullmatch(text))
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip("\"'”’)]»⁰¹²³⁴⁵⁶⁷⁸⁹0123456789 ").endswith((*".!?:。！？：…।؟", "¶"))

@@ -1,0 +1,122 @@
+"""Finds ruling lines and the edges of shaded cells, and the perspective that they show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+import shapely
+
+from ocrcli.arrays import Array
+from ocrcli.layout.runs import Run
+from ocrcli.layout.sheet import Sheet
+
+CONTRAST = 10  # grey levels
+# In line heights: the longest stroke of a letter, and the widest gap that a crossing rule leaves.
+STROKE, CROSSING = 1.1, 0.4
+SHORTEST = 2  # of a level rule
+KEYSTONE = 0.006  # the slope from which a page is straightened again
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    at: float  # across it, at its middle
+    start: float
+    stop: float
+    slope: float = 0
+
+    @property
+    def length(self) -> float:
+        return self.stop - self.start
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    level: Sequence[Rule] = ()
+    upright: Sequence[Rule] = ()
+
+    @classmethod
+    def on(cls, sheet: Sheet, lines: Sequence[Run]) -> Self:
+        unit = sheet.line_height * sheet.scale
+        free, unlettered = np.ones_like(sheet.grey), np.ones_like(sheet.grey)
+        for line in lines:
+            free[sheet.window(line, -0.08)] = 0
+            if line.height > STROKE * sheet.line_height:
+                unlettered[sheet.window(line)] = 0
+        level = _lines(sheet.grey, free, unit, SHORTEST)
+        upright = _lines(cv2.transpose(sheet.grey), cv2.transpose(unlettered), unit, STROKE)
+        (x, y), scale = sheet.origin.tolist(), sheet.scale
+        level = [Rule(r.at / scale + y, r.start / scale + x, r.stop / scale + x, r.slope) for r in level]
+        # Underlines, and the serifs of a line's letters, are no longer than that line.
+        written = shapely.STRtree([_around(line) for line in lines])
+        strokes = shapely.linestrings(np.reshape([(r.start, r.at, r.stop, r.at) for r in level], (-1, 2, 2)))
+        lettering = set(written.query(strokes, "within")[0].tolist())
+        return cls(
+            [rule for index, rule in enumerate(level) if index not in lettering],
+            [Rule(r.at / scale + x, r.start / scale + y, r.stop / scale + y, r.slope) for r in upright],
+        )
+
+    def within(self, box: Run, slack: float) -> Self:
+        def inside(rules: Sequence[Rule], low: float, high: float, start: float, stop: float) -> list[Rule]:
+            near = (rule for rule in rules if low - slack <= rule.at <= high + slack)
+            return [rule for rule in near if min(rule.stop, stop) - max(rule.start, start) > slack]
+
+        level = inside(self.level, box.top, box.bottom, box.left, box.right)
+        return type(self)(level, inside(self.upright, box.left, box.right, box.top, box.bottom))
+
+    def straightening(self, page: Run, line_height: float) -> Array | None:
+        """The homography that makes the long rules level and upright, unless they are so already."""
+        centre = np.array([page.left + page.right, page.top + page.bottom]) / 2
+        tilt, fanning = _slopes(self.level, centre[1], page.height, line_height)
+        lean, converging = _slopes(self.upright, centre[0], page.width, line_height)
+        if (
+            max(abs(tilt) + abs(fanning) * page.height / 2, abs(lean) + abs(converging) * page.width / 2)
+            < KEYSTONE
+        ):
+            return None
+        centred = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, 1]])
+        if abs(fanning) * page.width + abs(converging) * page.height > 1:  # no page looks like that
+            return None
+        return np.asarray(np.array([[1, -lean, 0], [-tilt, 1, 0], [fanning, converging, 1]]) @ centred)
+
+
+def _around(line: Run) -> shapely.Geometry:
+    along, across = 0.4 * line.height, 0.25 * line.height
+    return shapely.box(line.left - along, line.top - across, line.right + along, line.bottom + across)
+
+
+def _lines(grey: Array, allowed: Array, unit: float, shortest: float) -> list[Rule]:
+    """Those that run along the rows, in pixels. A thin line has two edges, which become one rule."""
+
+    def along(length: float) -> Array:
+        return np.ones((1, int(length * unit) | 1), np.uint8)
+
+    slope = cv2.Sobel(grey, cv2.CV_16S, 0, 1)  # four times the difference
+    least = max(4 * CONTRAST, 4 * float(np.median(np.abs(slope[::7, ::7]))))
+    found = np.zeros_like(grey)
+    for edge in (slope > least, slope < -least):
+        found |= cv2.morphologyEx(edge.view(np.uint8) & allowed, cv2.MORPH_OPEN, along(STROKE))
+    found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, np.ones((5, int(CROSSING * unit) | 1), np.uint8))
+    _, labels, stats, centres = cv2.connectedComponentsWithStats(found)
+    rules = []
+    for label in np.flatnonzero(stats[1:, 2] >= shortest * unit) + 1:
+        x, y, width, height, area = stats[label].tolist()
+        if area < 0.6 * unit * width:  # thicker ones are texture
+            ends = (np.flatnonzero(labels[y : y + height, at] == label) for at in (x + 2, x + width - 3))
+            first, last = (float(end.mean()) for end in ends)
+            rules.append(Rule(float(centres[label, 1]) + 0.5, x, x + width, (last - first) / width))
+    return rules
+
+
+def _slopes(rules: Sequence[Rule], centre: float, side: float, line_height: float) -> tuple[float, float]:
+    """The slope at the centre, and how fast it changes across the rules. Zeros if they don't agree."""
+    long = [rule for rule in rules if rule.length > 5 * line_height]
+    if len(long) < 3:
+        return 0, 0
+    places, slopes, lengths = np.array([(rule.at - centre, rule.slope, rule.length) for rule in long]).T
+    if np.ptp(places) < side / 5:
+        return 0, 0
+    change, slope = np.polyfit(places, slopes, 1, w=lengths)
+    strays = np.abs(slope + change * places - slopes) * lengths > line_height / 5
+    return (0, 0) if strays.mean() > 0.25 else (float(slope), float(change))

@@ -1,0 +1,1 @@
+"""Tables, from ruling lines and the alignment of words."""

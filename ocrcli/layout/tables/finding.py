@@ -1,0 +1,242 @@
+"""Finds tables: first those with rules on the whole page, then those of bare columns within each column."""
+
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from statistics import median
+
+import numpy as np
+import shapely
+
+from ocrcli.layout.patterns import CAPTION, NOTE, is_figure, is_marker
+from ocrcli.layout.rows import rows_of
+from ocrcli.layout.rules import Rule, Rules
+from ocrcli.layout.runs import Run, enclosing
+from ocrcli.layout.tables.grid import Table, table_of
+from ocrcli.layout.tables.lines import drawn
+from ocrcli.layout.tables.phrases import Phrase
+
+Found = tuple[Table, list[Run]]  # with the runs in it
+Row = list[Phrase]
+
+STACKS = 12  # the longest stacks of rules are tried
+PROSE = 0.62  # the share of a table's width that one phrase may take
+GAP = 2.6  # line heights between two rows, at most; twice that between rules
+LABEL = 11  # line heights before a table, within which text is too short for a column of prose
+HEAD = 4  # lines above the first full row
+
+
+class TableFinder:
+    def __init__(self, rules: Rules, unit: float, phrases: Callable[[Run], list[Phrase]]) -> None:
+        self._rules, self._unit, self._phrases = rules, unit, phrases
+
+    def ruled(self, runs: Sequence[Run]) -> Iterator[Found]:
+        left = list(runs)
+        for box in self._grids():
+            if (found := self._in_grid(box, left)) and not self._is_labelled(found[0], left):
+                yield found
+                left = _without(left, found[1])
+        for stack in self._stacks():
+            start, stop = min(rule.start for rule in stack), max(rule.stop for rule in stack)
+            reach = [run for run in left if run.right > start + self._unit and run.left < stop - self._unit]
+            for found in self._aligned(reach, start, stop, [rule.at for rule in stack]):
+                if not self._is_labelled(found[0], left):
+                    yield found
+                    left = _without(left, found[1])
+
+    def unruled(self, runs: Sequence[Run]) -> Iterator[Found]:
+        box = enclosing(runs)
+        return self._aligned(runs, box.left, box.right, [])
+
+    def _is_labelled(self, table: Table, runs: Sequence[Run]) -> bool:
+        """Whether its rows have labels outside its rules, as the fields of a form do."""
+        box, reach = table.box, LABEL * self._unit
+        beside = (run for run in runs if box.left - reach < run.left and run.right < box.left)
+        rows = {bisect(table.ys, run.middle) for run in beside if box.top < run.middle < box.bottom}
+        return len(rows) > 0.6 * (len(table.ys) - 1)
+
+    def _grids(self) -> list[Run]:
+        """The boxes around rules that cross or touch."""
+        level, upright = self._rules.level, self._rules.upright
+        strokes = [shapely.box(r.start, r.at, r.stop, r.at) for r in level]
+        strokes += [shapely.box(r.at, r.start, r.at, r.stop) for r in upright]
+        slack = self._unit / 4
+        grown = shapely.box(*(shapely.bounds(strokes).reshape(-1, 4) + slack * np.array([-1, -1, 1, 1])).T)
+        nets = shapely.bounds(shapely.get_parts(shapely.union_all(grown))).reshape(-1, 4)
+        boxes = [Run((), "", *net) for net in (nets - slack * np.array([-1, -1, 1, 1])).tolist()]
+        boxes = [box for box in boxes if min(box.width / 2, box.height) > 2 * self._unit]
+        return sorted(boxes, key=lambda box: box.width * box.height)
+
+    def _in_grid(self, box: Run, runs: Sequence[Run]) -> Found | None:
+        unit, rules = self._unit, self._rules.within(box, self._unit / 2)
+        inner = [each for each in drawn(rules.upright, unit) if box.left + unit < each.at < box.right - unit]
+        if not inner:
+            return None
+        # A title above the columns and notes below them may share the table's frame.
+        top = min(rule.start for each in inner for rule in each.rules)
+        bottom = max(rule.stop for each in inner for rule in each.rules)
+        inside = [run for run in runs if _holds(box, run)]
+        above = [run for run in inside if run.middle < top]
+        below = [run for run in inside if run.middle > bottom]
+        top = top if any(CAPTION.match(run.text) for run in above) else box.top
+        bottom = (
+            bottom if any(NOTE.match(r.text) or r.width > PROSE * box.width for r in below) else box.bottom
+        )
+        box = Run((), "", box.left, top, box.right, bottom)
+        inside = [run for run in inside if _holds(box, run)]
+        if len(inside) < 3 or max(each.share(top, bottom) for each in inner) < 0.5:
+            return None
+        phrases = [phrase for run in inside for phrase in self._phrases(run)]
+        table = table_of(phrases, box, rules, unit, is_grid=True)
+        drawn_share = median(each.share(top, bottom) for each in inner)
+        return (table, inside) if drawn_share > 0.45 and _is_grid_of_text(table) else None
+
+    def _stacks(self) -> list[list[Rule]]:
+        """Level rules that start and stop alike."""
+        stacks: list[list[Rule]] = []
+        slack = 1.5 * self._unit
+        long = (rule for rule in self._rules.level if rule.length > 6 * self._unit)
+        for rule in sorted(long, key=lambda rule: -rule.length):
+            alike = (s for s in stacks if abs(s[0].start - rule.start) + abs(s[0].stop - rule.stop) < slack)
+            if stack := next(alike, None):
+                stack.append(rule)
+            elif len(stacks) < 4 * STACKS:
+                stacks.append([rule])
+        return [sorted(stack, key=lambda rule: rule.at) for stack in stacks if len(stack) > 1][:STACKS]
+
+    def _aligned(
+        self, runs: Sequence[Run], left: float, right: float, rules: Sequence[float]
+    ) -> Iterator[Found]:
+        """Between `left` and `right`. If there are `rules`, at those heights, a table must have two."""
+        unit, owners = self._unit, {phrase: run for run in runs for phrase in self._phrases(run)}
+        for rows in self._stretches(rows_of(list(owners)), left, right, rules):
+            rows = _trimmed(rows, rules, unit)
+            if not rows:
+                continue
+            phrases = [phrase for row in rows for phrase in row]
+            text = enclosing(phrases)
+            own = [at for at in rules if text.top - 2 * unit < at < text.bottom + 2 * unit]
+            if rules and len(own) < 2:
+                continue
+            sides = (min(left, text.left), max(right, text.right)) if rules else (text.left, text.right)
+            box = Run((), "", sides[0], min([text.top, *own]), sides[1], max([text.bottom, *own]))
+            table = table_of(phrases, box, self._rules.within(box, unit / 2), unit, is_grid=False)
+            if _is_aligned_text(table, bool(rules), unit):
+                yield table, list(dict.fromkeys(owners[phrase] for phrase in phrases))
+
+    def _stretches(
+        self, rows: list[Row], left: float, right: float, rules: Sequence[float]
+    ) -> Iterator[list[Row]]:
+        """Rows that follow each other with no prose, caption or wide gap between."""
+        unit, width = self._unit, right - left
+
+        def is_prose(row: Row) -> bool:
+            if CAPTION.match(row[0].text) or row[0].left < left - unit or row[-1].right > right + unit:
+                return True
+            long = [each.width for each in row if each.width > 0.25 * width and len(each.text) > 24]
+            in_columns = len(long) > 1 and sum(long) > 0.85 * width and min(long) > 0.8 * max(long)
+            words = [each for each in row if not is_marker(each.text)]
+            across = len(words) == 1 and words[0].width > PROSE * width and words[0].left < left + width / 5
+            return in_columns or (across and len(row) < 3)
+
+        for prose, group in groupby(rows, is_prose):
+            stretch: list[Row] = []
+            for row in () if prose else group:
+                ruled = bool(rules) and rules[0] < row[0].middle < rules[-1]
+                if stretch and enclosing(row).top - enclosing(stretch[-1]).bottom > GAP * unit * (1 + ruled):
+                    yield stretch
+                    stretch = []
+                stretch.append(row)
+            yield stretch
+
+
+def _trimmed(rows: list[Row], rules: Sequence[float], unit: float) -> list[Row]:
+    """From its first full row to its last, with the heads above and the lines that wrap below."""
+    full = [n for n, row in enumerate(rows) if len(row) > 1 and not NOTE.match(row[0].text)]
+    if len(full) < 2:
+        return []
+    boxes = list(map(enclosing, rows))
+    near = [at for at in rules if boxes[0].top - 2 * unit < at < boxes[-1].bottom + 2 * unit]
+    if len(near) > 1 and (between := [n for n in full if near[0] < boxes[n].middle < near[-1]]):
+        usual = median(len(rows[n]) for n in between)
+        full = [n for n in full if n in between or len(rows[n]) > 0.7 * usual]
+    first, last = full[0], full[-1]
+    margin = min(rows[n][0].left for n in full) + 2 * unit
+
+    def belongs(number: int, neighbour: int) -> bool:
+        a, b = sorted((boxes[number], boxes[neighbour]), key=lambda box: box.top)
+        if len(near) > 1 and near[0] < boxes[number].middle < near[-1]:
+            return not NOTE.match(rows[number][0].text)
+        wraps = number > neighbour and rows[number][0].text[:1].islower()
+        parted = any(a.middle < at < b.middle for at in near)
+        return (boxes[number].left > margin or wraps) and b.top - a.bottom < 0.8 * unit and not parted
+
+    while first > max(full[0] - HEAD, 0) and belongs(first - 1, first):
+        first -= 1
+    while last + 1 < len(rows) and belongs(last + 1, last):
+        last += 1
+    return rows[first : last + 1]
+
+
+def _is_grid_of_text(table: Table) -> bool:
+    """Not a chart, nor columns of prose with rules between them."""
+    filled = table.filled
+    by_row = Counter(cell.rows[0] for cell in filled)
+    full = sum(count > 1 for count in by_row.values())
+    is_prose = len(by_row) < 4 and median(len(cell.phrases) for cell in filled) > 12
+    is_form = by_row[0] == len(table.xs) - 1 and len(by_row) == len(table.ys) - 1 > 2  # to be filled in
+    is_dense = full > 1 and sum(len(cell.rows) * len(cell.columns) for cell in filled) > 0.4 * _places(table)
+    return (is_form or is_dense) and not is_prose and not _is_chart(table)
+
+
+def _is_chart(table: Table) -> bool:
+    """A table has words at the head of most of its columns, or of most of its rows."""
+    worded = [cell for cell in table.filled if any(map(str.isalpha, enclosing(cell.phrases).text))]
+    heads = {column for cell in worded if cell.rows[0] < 2 for column in cell.columns}
+    labels = {row for cell in worded if cell.columns[0] < 2 for row in cell.rows}
+    is_full = len(table.filled) > 0.85 * len(table.cells) and len(table.cells) > 0.85 * _places(table)
+    return not is_full and 2 * len(heads) < len(table.xs) - 1 and 2 * len(labels) < len(table.ys) - 1
+
+
+def _places(table: Table) -> int:
+    return (len(table.xs) - 1) * (len(table.ys) - 1)
+
+
+def _is_aligned_text(table: Table, is_ruled: bool, unit: float) -> bool:
+    filled, columns = table.filled, defaultdict(list)
+    full = sum(count > 1 for count in Counter(cell.rows[0] for cell in filled).values())
+    for cell in filled:
+        if len(cell.columns) == 1:
+            columns[cell.columns[0]].append(enclosing(cell.phrases))
+    if len(columns) < 2 or full < (2 if is_ruled else 3) or 2 * len(filled) < len(table.cells):
+        return False
+    if (
+        table.crossings > 0.2 * len(filled)
+        or sum(len(cell.phrases) > 12 for cell in filled) > len(filled) / 3
+    ):
+        return False
+    first, *others = (columns[index] for index in sorted(columns))
+    figures = sum(is_figure(cell.text) for column in others for cell in column) / sum(map(len, others))
+    if len(others) == 1 and figures < 0.5 and 2 * sum(is_marker(cell.text) for cell in first) > len(first):
+        return False  # a list
+    in_line = sum(_in_line(column, unit) for column in columns.values()) / sum(map(len, columns.values()))
+    wraps = sum(len(rows_of(cell.phrases)) > 1 for cell in filled) > len(filled) / 3 and figures < 0.2
+    if is_ruled or wraps or _is_chart(table):
+        return is_ruled and in_line > 0.6 and not _is_chart(table)
+    return in_line > 0.8 and len(filled) > 0.65 * len(table.cells) and full >= (4 if len(others) == 1 else 3)
+
+
+def _in_line(cells: Sequence[Run], unit: float) -> int:
+    """How many share their left edge, their middle or their right edge."""
+    edges = np.array([(cell.left, (cell.left + cell.right) / 2, cell.right) for cell in cells])
+    return int((np.abs(edges - np.median(edges, axis=0)) < 0.8 * unit).sum(axis=0).max()) * (len(cells) > 1)
+
+
+def _holds(box: Run, run: Run) -> bool:
+    return box.left < (run.left + run.right) / 2 < box.right and box.top < run.middle < box.bottom
+
+
+def _without(runs: Sequence[Run], taken: Sequence[Run]) -> list[Run]:
+    gone = set(taken)
+    return [run for run in runs if run not in gone]

@@ -1,0 +1,42 @@
+"""A CSV file for each table."""
+
+import codecs
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from ocrcli.inputs.page import PageImage
+from ocrcli.outputs.writer import Writer, plain
+from ocrcli.results import Cell, Page
+
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?[$€£]?[\d., ]*(?:[eE][+-]?\d+)?%?|-+")
+
+
+class CsvWriter(Writer):
+    _tables = 0
+
+    def add(self, page: Page, image: PageImage) -> None:
+        for cells in filter(None, (block.cells for block in page.blocks)):
+            self._tables += 1
+            self.emit(_encoded(cells), f".table{self._tables}")
+
+
+def _encoded(cells: Sequence[Cell]) -> bytes:
+    """A cell that spans several has its text in the first."""
+    width = max(cell.column + cell.column_span for cell in cells)
+    rows = [[""] * width for _ in range(max(cell.row + cell.row_span for cell in cells))]
+    for cell in cells:
+        rows[cell.row][cell.column] = _inert(plain(cell.text))
+    # All are quoted, since spreadsheets may also split at semicolons. Excel knows UTF-8 by the mark.
+    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(rows)
+    return codecs.BOM_UTF8 + text.getvalue().encode()
+
+
+def _inert(text: str) -> str:
+    """An apostrophe makes a spreadsheet show it as it is."""
+    if _NUMBER.fullmatch(signed := re.sub("^[−–](?=[.\\d])", "-", text)):
+        return signed
+    return "'" + text if _FORMULA.match(unicodedata.normalize("NFKC", text)) else text

@@ -1,0 +1,1 @@
+"""`ocr serve`: the service over HTTP. It needs the extra `serve`."""

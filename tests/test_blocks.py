@@ -1,0 +1,228 @@
+"""Layout, on drawn pages whose words and boxes are known, so that no network takes part."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw, ImageFont
+
+from ocrcli.geometry.polygons import as_polygon
+from ocrcli.layout.order import laid_out
+from ocrcli.layout.reflow import reflowed
+from ocrcli.results import Region, Word
+from support import box, noto
+
+pytestmark = pytest.mark.fast
+
+PROSE = [
+    "The harbour was dredged twice in that decade and the work",
+    "was paid for by a levy on each cask of oil that came in by",
+    "sea from the northern islands during the summer months.",
+]
+ROWS = [
+    ["Depot", "Crates", "Cost"],
+    ["Ashby", "412", "18.50"],
+    ["Corrin", "", "22.00"],
+    ["Dunlow", "530", "-3.5"],
+    ["Elmet", "77", "9.25"],
+]
+
+
+class Sheet:
+    def __init__(self, size=(1000, 1400)):
+        self.image, self.regions = Image.new("RGB", size, "white"), []
+        self.canvas = ImageDraw.Draw(self.image)
+
+    def write(self, text, x, y, size=22, face="Sans", style="Regular"):
+        font, words, at = ImageFont.truetype(noto(face, style), size), [], x
+        self.canvas.text((x, y), text, "black", font, anchor="ls")
+        for word in text.split(" "):
+            words.append(Word(box(at, y - 0.78 * size, font.getlength(word), size), word, 0.99))
+            at += font.getlength(word + " ")
+        self.regions.append(
+            Region(box(x, y - 0.78 * size, font.getlength(text), size), 0.9, text, 0.99, tuple(words))
+        )
+
+    def prose(self, y, lines=PROSE, x=100):
+        for number, line in enumerate(lines):
+            self.write(line, x, y + 30 * number)
+
+    def table(self, rows, top, level=(), upright=(), xs=(100, 320, 540, 760), pitch=44):
+        for r, row in enumerate(rows):
+            for x, text in zip(xs, row, strict=False):
+                if text:
+                    self.write(text, x + 16, top + pitch * r + 30)
+        for r in level:
+            self.canvas.line([(xs[0], top + pitch * r), (xs[-1], top + pitch * r)], "black", 2)
+        for c in upright:
+            self.canvas.line([(xs[c], top), (xs[c], top + pitch * len(rows))], "black", 2)
+
+    def layout(self, homography=None):
+        if homography is None:
+            return laid_out(self.regions, np.asarray(self.image))
+        pixels = cv2.warpPerspective(
+            np.asarray(self.image), homography, self.image.size, borderValue=(255,) * 3
+        )
+
+        def move(polygon):
+            return as_polygon(cv2.perspectiveTransform(np.array([polygon], float), homography)[0])
+
+        return laid_out([region.moved(move) for region in self.regions], pixels)
+
+
+def grid_of(block):
+    rows = [[] for _ in range(block.cells[-1].row + 1)]
+    for cell in block.cells:
+        rows[cell.row].append(cell.text)
+    return rows
+
+
+def kinds(layout):
+    return [block.kind for block in layout.blocks]
+
+
+RULINGS = {"ruled": (range(6), range(4)), "half ruled": ((0, 1, 5), ()), "unruled": ((), ())}
+TURN = np.vstack([cv2.getRotationMatrix2D((500, 500), 3, 1), (0, 0, 1)])
+VIEWS = {
+    "flat": None,
+    "skewed": TURN,
+    "photographed": np.array([[1, 0.03, 0], [0.01, 1, 0], [4e-5, 1e-4, 1]]),
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("ruling", RULINGS)
+def test_a_table_keeps_its_empty_cell(ruling, view):
+    sheet = Sheet()
+    sheet.prose(250)
+    sheet.table(ROWS, 400, *RULINGS[ruling])
+    sheet.prose(720)
+    layout = sheet.layout(VIEWS[view])
+    assert kinds(layout) == ["paragraph", "table", "paragraph"]
+    assert grid_of(layout.blocks[1]) == ROWS
+    assert len({region.line for region in layout.regions if region.block == 1}) == len(ROWS)
+
+
+def test_cells_span_where_rules_are_missing_and_wrap_within_them():
+    sheet = Sheet()
+    sheet.table([["Depot", "Stock", ""], ["", "Crates", "Cost"], *ROWS[1:3]], 400, (0, 2, 3, 4), (0, 1, 3))
+    sheet.canvas.line([(320, 444), (760, 444)], "black", 2)
+    sheet.canvas.line([(540, 444), (540, 576)], "black", 2)
+    (table,) = sheet.layout().blocks
+    spans = {cell.text: (cell.row_span, cell.column_span) for cell in table.cells}
+    assert (spans["Depot"], spans["Stock"], spans["Cost"]) == ((2, 1), (1, 2), (1, 1))
+
+
+def test_two_columns_of_phrases_are_a_table():
+    rows = [[f"Brass hinge for gate {n}", f"Kept in the north shed {n}"] for n in "ABCDE"]
+    sheet = Sheet()
+    sheet.table(rows, 300, xs=(100, 420, 800), pitch=32)
+    assert [grid_of(block) for block in sheet.layout().blocks] == [rows]
+
+
+def test_a_bar_chart_is_no_table():
+    sheet = Sheet()
+    for n in range(5):
+        sheet.write(str(20 * n), 100, 700 - 60 * n)
+        sheet.canvas.line([(150, 692 - 60 * n), (800, 692 - 60 * n)], "grey")
+        sheet.canvas.rectangle([(180 + 120 * n, 640 - 45 * n), (250 + 120 * n, 692)], "#bbb")
+        sheet.write(str(17 + 15 * n), 200 + 120 * n, 670 - 45 * n)
+    assert "table" not in kinds(sheet.layout())
+
+
+def test_the_roles_of_a_pages_blocks():
+    sheet = Sheet()
+    sheet.write("Harbour reports 14", 100, 70, 18)
+    sheet.write("Tides and trade", 100, 200, 44, style="Bold")
+    sheet.prose(270)
+    sheet.write("What was paid", 100, 410, style="Bold")
+    sheet.prose(460)
+    for text, x, y in (
+        ("• Oil in casks", 110, 590),
+        ("• From the north", 150, 620),
+        ("• Salt in sacks", 110, 650),
+    ):
+        sheet.write(text, x, y)
+    sheet.write("Figure 2: The old quay", 100, 760)
+    sheet.write("15", 480, 1350, 18)
+    assert [(block.kind, block.level) for block in sheet.layout().blocks] == [
+        *[("running_head", None), ("heading", 1), ("paragraph", None), ("heading", 2), ("paragraph", None)],
+        *[("list_item", 1), ("list_item", 2), ("list_item", 1), ("caption", None), ("running_foot", None)],
+    ]
+    assert sheet.layout().blocks[2].text == " ".join(PROSE)
+
+
+def test_an_address_keeps_its_lines():
+    sheet = Sheet()
+    sheet.prose(300, ["Mira Hollin", "14 Quay Street", "Marrow Island"])
+    assert [block.text for block in sheet.layout().blocks] == ["Mira Hollin\n14 Quay Street\nMarrow Island"]
+
+
+def test_code_keeps_its_indentation_and_blank_lines():
+    code = [
+        "def total(rows):",
+        "    for row in rows:",
+        "        yield row[0] * 2",
+        "",
+        "print(total(crates))",
+    ]
+    sheet = Sheet()
+    for n, line in enumerate(code):
+        if line:
+            sheet.write(
+                line.strip(), 100 + 13.2 * (len(line) - len(line.strip())), 300 + 30 * n, face="SansMono"
+            )
+    assert [(block.kind, block.text) for block in sheet.layout().blocks] == [("code", "\n".join(code))]
+
+
+def test_a_huge_table_is_whole():
+    rows = [[str(1000 + 7 * r + c) for c in range(20)] for r in range(50)]
+    sheet = Sheet((2300, 2300))
+    sheet.table(rows, 40, range(51), range(21), xs=range(40, 2250, 110))
+    assert [grid_of(block) for block in sheet.layout().blocks] == [rows]
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, 9),
+            st.integers(0, 14),
+            st.sampled_from(["7", "•", "W", "a=b(c)", "Table 1", "word after word " * 3 + "x"]),
+            st.integers(2, 60),
+        ),
+        max_size=30,
+    ),
+    st.floats(0, math.tau),
+)
+def test_every_word_is_in_exactly_one_block(pieces, angle):
+    sheet = Sheet((900, 600))
+    sheet.table([], 0, range(0, 14, 3), range(4))
+    for column, row, text, size in pieces:
+        sheet.write(text, 90 * column, 40 * row, size)
+    sheet.regions = [replace(region, score=index) for index, region in enumerate(sheet.regions)]
+    layout = sheet.layout(np.vstack([cv2.getRotationMatrix2D((450, 300), math.degrees(angle), 1), (0, 0, 1)]))
+    before, after = ("".join(region.text for region in each) for each in (sheet.regions, layout.regions))
+    assert sorted(before.replace(" ", "")) == sorted(after.translate(dict.fromkeys(map(ord, " ☐☑"))))
+    numbers = [region.block for region in layout.regions]
+    assert numbers == sorted(numbers)
+    assert set(numbers) == set(range(len(layout.blocks)))
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        (["the har-", "bour wall"], "the harbour wall"),
+        (["a well-", "known port"], "a well-known port"),
+        (["an Anglo-", "French fleet"], "an Anglo-French fleet"),
+        (["the sea-", "going tug"], "the sea-going tug"),  # the page has it so elsewhere
+        (["pre-", "and post-war"], "pre- and post-war"),
+        (["pages 10-", "12"], "pages 10-12"),
+        (["清晨的山路", "很安静"], "清晨的山路很安静"),
+    ],
+)
+def test_words_are_joined_across_lines(lines, text):
+    assert reflowed(lines, {"sea-going"}) == text
