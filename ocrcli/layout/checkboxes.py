@@ -14,7 +14,7 @@ from ocrcli.results import Region, Word
 from ocrcli.writing.scripts import is_cjk
 
 EMPTY, TICKED = "☐", "☑"
-SIDES = (0.5, 1.6)  # in line heights
+SIDES = (0.62, 1.6)  # in line heights; a small o is less
 SMALLEST = 9  # pixels, below which a box can't be told from an o
 CONTRAST = 18  # grey levels
 REACH = 2.5  # line heights to its label
@@ -71,14 +71,26 @@ def _boxes(sheet: Sheet) -> Iterator[Run]:
     grey = grey if np.median(grey[::9, ::9]) > 110 else 255 - grey
     block = int(2 * unit) | 3
     ink = cv2.adaptiveThreshold(grey, 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, block, CONTRAST)
-    stats = cv2.connectedComponentsWithStats(ink)[2][1:]
-    short, long = stats[:, 2:4].min(axis=1), stats[:, 2:4].max(axis=1)
-    square = (short >= max(SIDES[0] * unit, SMALLEST)) & (long < SIDES[1] * unit) & (long < 1.18 * short)
-    for x, y, width, height, _ in stats[square].tolist():
+    side = max(int(SIDES[0] * unit), SMALLEST)
+    # Few letters have straight strokes that long in both directions.
+    bars = [
+        cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
+        for shape in ((1, side - 2 | 1), (side - 2 | 1, 1))
+    ]
+    contours, hierarchy = cv2.findContours(bars[0] | bars[1], cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for number in np.flatnonzero((hierarchy[0, :, 2] >= 0) & (hierarchy[0, :, 3] < 0)) if contours else ():
+        x, y, width, height = cv2.boundingRect(contours[number])
+        if min(width, height) < side or max(width, height) > min(SIDES[1] * unit, 1.18 * min(width, height)):
+            continue
         patch, rim = ink[y : y + height, x : x + width], min(width, height) // 8 + 1
         sides = patch[:2], patch[-2:], patch[:, :2].T, patch[:, -2:].T
-        if min(side.max(axis=0).mean() for side in sides) < 0.94:
+        inset = min(width, height) // 16  # corners may be slightly rounded, but not as an O's are
+        corners_inked = patch[[inset, -1 - inset]][:, [inset, -1 - inset]].sum() >= 3
+        if not corners_inked or min(each.max(axis=0).mean() for each in sides) < 0.9:
             continue
+        gap, level = max(width // 5, 2) + 1, ink[y : y + height]
+        if level[:, max(x - gap, 0) : max(x - 1, 0)].any() or level[:, x + width + 1 : x + width + gap].any():
+            continue  # a bold letter among others
         inside = grey[y + rim + 1 : y + height - rim - 1, x + rim + 1 : x + width - rim - 1]
         window = grey[y : y + height + 1, x : x + width + 1]
         filled = (inside < (int(window.min()) + int(window.max())) / 2).mean()

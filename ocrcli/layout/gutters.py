@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
-from statistics import fmean
+from statistics import fmean, median
 
 from ocrcli.layout.patterns import is_figure
 from ocrcli.layout.rows import rows_of
@@ -31,21 +31,23 @@ def cut_at_gutters(regions: Sequence[Region], words: Sequence[Sequence[Run]], un
 
 def _after_gutters(rows: list[list[Run]], unit: float) -> Iterator[Run]:
     step = FLUSH * unit
-    starts = Counter(round(b.left / step) for row in rows for a, b in pairwise(row) if a.members == b.members)
-    edges = sorted(starts, key=lambda at: -starts[at] - starts[at + 1])[:CANDIDATES]
-    for edge in ((at + 0.5) * step for at in edges if starts[at] + starts[at + 1] >= 2):
-        # The first word of each row that ends past the edge.
-        found = [(row, bisect(row, edge, key=lambda word: word.right)) for row in rows]
-        for crossed, group in groupby(found, partial(_crosses, edge - step)):
+    pairs = [(a, b) for row in rows for a, b in pairwise(row)]
+    starts = Counter(round(b.left / step) for _, b in pairs)
+    inner = {round(b.left / step) + near for a, b in pairs if a.members == b.members for near in (-1, 0, 1)}
+    votes = {at: starts[at - 1] + 1.5 * starts[at] + starts[at + 1] for at in inner}
+    for edge in (at * step for at in sorted(votes, key=lambda at: (-votes[at], at))[:CANDIDATES]):
+        # The first word of each row that lies mostly past the edge.
+        found = [(row, bisect(row, edge, key=lambda word: (word.left + word.right) / 2)) for row in rows]
+        for crossed, group in groupby(found, partial(_crosses, edge, 2.5 * step)):
             clear = [] if crossed else [(row, at) for row, at in group if 0 < at < len(row)]
-            flush = [(row, at) for row, at in clear if abs(row[at].left - edge) <= step]
+            flush = [(row, at) for row, at in clear if abs(row[at].left - edge) <= 1.5 * step]
             if len(flush) >= max(ROWS, 0.6 * len(clear)) and _is_prose(flush, unit):
                 yield from (row[at] for row, at in clear)
 
 
-def _crosses(x: float, found: tuple[list[Run], int]) -> bool:
+def _crosses(x: float, slack: float, found: tuple[list[Run], int]) -> bool:
     row, at = found
-    return at < len(row) and row[at].left < x
+    return (at < len(row) and row[at].left < x - slack) or (at > 0 and row[at - 1].right > x + slack / 2)
 
 
 def _is_prose(rows: Sequence[tuple[list[Run], int]], unit: float) -> bool:
@@ -53,11 +55,12 @@ def _is_prose(rows: Sequence[tuple[list[Run], int]], unit: float) -> bool:
     wide = sum(
         min(row[at].left - row[0].left, row[-1].right - row[at].left) > COLUMN * unit for row, at in rows
     )
-    figures = sum(is_figure(word.text) for row, at in rows for word in row[at - 1 : at + 1])
+    figures = fmean(is_figure(word.text) for row, _ in rows for word in row)
+    filled = median(sum(word.width for word in row) / (row[-1].right - row[0].left) for row, _ in rows)
     spaces = sorted(b.left - a.right for row, _ in rows for a, b in pairwise(row))
     gaps = sorted(row[at].left - row[at - 1].right for row, at in rows)
     is_wider = gaps[len(gaps) // 4] > min(1.25 * spaces[len(spaces) // 2], 0.7 * unit)
-    return wide > 0.7 * len(rows) and figures < len(rows) / 2 and (is_wider or len(rows) >= 2 * ROWS)
+    return wide > 0.7 * len(rows) and figures < 0.3 and filled > 0.7 and (is_wider or len(rows) >= 2 * ROWS)
 
 
 def _cut(region: Region, starts: Sequence[int]) -> Iterator[Region]:

@@ -20,6 +20,7 @@ from ocrcli.layout.runs import Run
 from ocrcli.layout.sheet import Type
 
 LONG = 11  # in heights: a line that may have been broken to fit its column
+DOUBLE = 2.8  # ems between the lines of a paragraph, at most
 LARGER, BOLDER = 1.2, 1.2  # ratios from which two lines' type differs
 SURELY = 1.25  # times those, where the text seems to run on
 
@@ -79,10 +80,13 @@ def _is_spaced(rows: Sequence[Row], pitches: Sequence[float], index: int, near: 
     if _is_figures(a) and _is_figures(b):  # a chart's labels
         return False
     size = min(a.type.size, b.type.size)
+    runs_on = _is_unfinished(a) and b.text[:1].islower() and is_full(a, b, b.box.right) and not b.is_marked
+    if runs_on and not _differ(a, b, 1) and pitches[index - 1] < DOUBLE * size:
+        return False
     alike = [n for n in near if 0.8 < rows[n].type.size / size < 1.25 and pitches[n] > 0.7 * size]
     wrapped = [pitches[n] for n in alike if rows[n + 1].text[:1].islower() or _is_unfinished(rows[n])]
     if len(wrapped) > 1:
-        usual = min(median(wrapped), 2.8 * size) + 0.28 * size
+        usual = min(median(wrapped), DOUBLE * size) + 0.28 * size
     else:
         usual = min(median([pitches[n] for n in alike] or [0]), 1.7 * size) + 0.45 * size
     return pitches[index - 1] - 0.7 * (b.type.size - size) > max(usual, 1.3 * size)
@@ -104,7 +108,9 @@ def _starts_anew(paragraph: Sequence[Row], coming: Sequence[Row]) -> bool:
         return False
     if not 1 / 1.6 < a.height / b.height < 1.6 or min(a.right, b.right) < max(a.left, b.left) - 4 * height:
         return True
-    right = max(each.box.right for each in (*paragraph[-3:], *coming[:2]))
+    right = max(
+        each.box.right for each in (*paragraph[-3:], *coming[:2]) if each.box.left <= max(a.right, b.left)
+    )
     full, finished = is_full(before, row, right), ends_sentence(before.text)
     wraps = full if before.is_long else not _differ(before, row, 1, shortest=2)
     if wraps and not finished and row.text[:1].islower() and not ENUMERATOR.match(row.text):

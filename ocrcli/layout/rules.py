@@ -13,10 +13,12 @@ from ocrcli.layout.runs import Run
 from ocrcli.layout.sheet import Sheet
 
 CONTRAST = 10  # grey levels
+FAINT = 0.4  # the share of that which will do on average
 # In line heights: the longest stroke of a letter, and the widest gap that a crossing rule leaves.
 STROKE, CROSSING = 1.1, 0.4
+SMEAR = 1.0  # over which a noisy page is averaged
 SHORTEST = 2  # of a level rule
-KEYSTONE = 0.006  # the slope from which a page is straightened again
+KEYSTONE = 0.003  # the slope from which a page is straightened again
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,30 +95,39 @@ def _lines(grey: Array, allowed: Array, unit: float, shortest: float) -> list[Ru
         return np.ones((1, int(length * unit) | 1), np.uint8)
 
     slope = cv2.Sobel(grey, cv2.CV_16S, 0, 1)  # four times the difference
-    least = max(4 * CONTRAST, 4 * float(np.median(np.abs(slope[::7, ::7]))))
+    noise = float(np.median(np.abs(slope[::7, ::7])))
+    least = max(4 * CONTRAST, 4 * noise)
+    edges = [(edge.view(np.uint8) & allowed, STROKE) for edge in (slope > least, slope < -least)]
+    if noise > CONTRAST / 2:  # it breaks a faint rule, which shows again when averaged along its length
+        crosswise = (
+            np.abs(cv2.Sobel(grey, cv2.CV_16S, 1, 0)) > 1.5 * least
+        )  # as letters have, and rules don't
+        clear = allowed & (1 - cv2.dilate(crosswise.view(np.uint8), np.ones((5, 5), np.uint8)))
+        mean = cv2.blur(slope.clip(-least, least).astype(np.int16) * clear, along(SMEAR).shape[::-1])
+        edges += [(edge.view(np.uint8), SHORTEST) for edge in (mean > FAINT * least, mean < -FAINT * least)]
     found = np.zeros_like(grey)
-    for edge in (slope > least, slope < -least):
-        found |= cv2.morphologyEx(edge.view(np.uint8) & allowed, cv2.MORPH_OPEN, along(STROKE))
+    for edge, length in edges:
+        found |= cv2.morphologyEx(edge, cv2.MORPH_OPEN, along(length))
     found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, np.ones((5, int(CROSSING * unit) | 1), np.uint8))
-    _, labels, stats, centres = cv2.connectedComponentsWithStats(found)
     rules = []
-    for label in np.flatnonzero(stats[1:, 2] >= shortest * unit) + 1:
-        x, y, width, height, area = stats[label].tolist()
-        if area < 0.6 * unit * width:  # thicker ones are texture
-            ends = (np.flatnonzero(labels[y : y + height, at] == label) for at in (x + 2, x + width - 3))
-            first, last = (float(end.mean()) for end in ends)
-            rules.append(Rule(float(centres[label, 1]) + 0.5, x, x + width, (last - first) / width))
+    for contour in cv2.findContours(found, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+        x, _, width, _ = cv2.boundingRect(contour)
+        if width >= shortest * unit and cv2.contourArea(contour) < 0.55 * unit * width:  # thicker is texture
+            xs, ys = contour[:, 0].T
+            first, last = (float(ys[np.abs(xs - end) < 2].mean()) for end in (x + 3, x + width - 4))
+            rules.append(Rule(float(ys.mean()) + 0.5, x, x + width, (last - first) / width))
     return rules
 
 
 def _slopes(rules: Sequence[Rule], centre: float, side: float, line_height: float) -> tuple[float, float]:
     """The slope at the centre, and how fast it changes across the rules. Zeros if they don't agree."""
     long = [rule for rule in rules if rule.length > 5 * line_height]
-    if len(long) < 3:
+    if len(long) < 2:
         return 0, 0
     places, slopes, lengths = np.array([(rule.at - centre, rule.slope, rule.length) for rule in long]).T
-    if np.ptp(places) < side / 5:
-        return 0, 0
-    change, slope = np.polyfit(places, slopes, 1, w=lengths)
+    if len(long) > 2 and np.ptp(places) > side / 5:
+        change, slope = np.polyfit(places, slopes, 1, w=lengths)
+    else:
+        change, slope = 0, np.average(slopes, weights=lengths**2) * (lengths.max() > side / 3)
     strays = np.abs(slope + change * places - slopes) * lengths > line_height / 5
     return (0, 0) if strays.mean() > 0.25 else (float(slope), float(change))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Self
 
 import cv2
@@ -67,7 +68,7 @@ class Sheet:
         measures = list(filter(None, map(_body, np.array_split(patch, count, axis=1))))
         if not measures:
             return Type(run.height, 0, run.bottom)
-        height, weight, base = np.median(measures, axis=0) / self.scale
+        height, weight, base = (median(each) / self.scale for each in zip(*measures, strict=True))
         small = sum(map(str.islower, run.text)) / max(len(run.text.replace(" ", "")), 1)
         # Where small letters and capitals mix, either may have set the height, and the outline decides.
         ems = [X_HEIGHT] * (small > 0.2) + [CAP_HEIGHT] * (small < 0.72)
@@ -85,7 +86,7 @@ def _body(patch: Array) -> tuple[float, float, float] | None:
     edges = np.maximum(edges - edges.min(), 0)  # noise
     third = len(edges) // 3
     middle = third + int(edges[third:-third].argmax())
-    usual = np.median(edges[edges >= edges[middle] / 2])
+    usual = median(edges[edges >= edges[middle] / 2].tolist())
     if usual < 32:
         return None
     thin = np.flatnonzero(edges < usual / 2)
@@ -94,7 +95,8 @@ def _body(patch: Array) -> tuple[float, float, float] | None:
     fullness = np.minimum(edges[max(top - 1, 0) : bottom + 1] / usual, 1)
     height = float(np.clip(fullness * 2.5 - 0.75, 0, 1).sum())
     core = values[top + (bottom - top) // 4 : bottom - (bottom - top) // 4]
-    low, ground, high = np.quantile(values, (0.03, 0.5, 0.97))
+    ranked = np.sort(values[:, ::3], axis=None)
+    low, ground, high = ranked[[len(ranked) * percent // 100 for percent in (3, 50, 97)]].tolist()
     ink = np.clip(
         (core - ground) / (high - ground + 1 if high - ground > ground - low else low - ground - 1), 0, 1
     )

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from ocrcli.geometry.canvas import resized
-from ocrcli.geometry.polygons import extent
+from ocrcli.geometry.polygons import extent, heading
 from ocrcli.inputs.page import PageImage
 from ocrcli.layout.paper import is_paper
 from ocrcli.outputs.labels import Label, beside, on_sheet
@@ -62,7 +62,7 @@ def draw(page: Page, image: PageImage) -> Image.Image:
 
     labels = [_fitted(text, polygon) for text, polygon in zip(texts, polygons, strict=True)]
     # A photo of signs always has its labels on it. Print always has them on a sheet.
-    if len(texts) < CROWD and not (len(texts) > FEW and is_paper(image.pixels, map(np.array, outlines))):
+    if len(texts) < CROWD and not _is_print(outlines, image):
         sized = [Label(label.text, min(max(label.size, usual * 2 // 3), usual)) for label in labels]
         for label, colour in zip(beside(sized, polygons, width, height), cycle(COLOURS), strict=False):
             label.draw(ImageDraw.Draw(picture), "white", colour)
@@ -79,6 +79,12 @@ def draw(page: Page, image: PageImage) -> Image.Image:
     pair.paste(picture)
     pair.paste(sheet, (x, y))
     return pair
+
+
+def _is_print(outlines: list[Polygon], image: PageImage) -> bool:
+    angles = np.array(list(map(heading, outlines)))
+    parallel = np.cos(angles - np.median(angles)) > math.cos(math.radians(2))
+    return len(outlines) > FEW and parallel.mean() > 0.8 and is_paper(image.pixels, map(np.array, outlines))
 
 
 def _mark_block(canvas: ImageDraw.ImageDraw, block: Block, scale: float) -> None:

@@ -24,10 +24,10 @@ from ocrcli_scripts.network import Networks
 from ocrcli_scripts.rows import HEIGHT, STEP, levelled, packed, room_for
 from ocrcli_scripts.settings import SCRIPTS, Settings
 
-# `batch` counts rows of `crop` pixels. The built-in weights had far larger batches, on a GPU.
+# `batch` counts rows of `crop` pixels.
 MINI = Recipe(
     Settings(),
-    Plan(20_000, 4, 1024, (12, 54), 0.002, "muon", 0.05, "linear", 300, synthetic=0.95, documents=0.72),
+    Plan(20_000, 8, 1024, (15, 56), 0.002, "muon", 0.05, "linear", 300, synthetic=0.965, documents=0.82),
 )
 IGNORED = -100  # cross_entropy's own
 FULL = 1.02  # of the rows' width is drawn, since a row's last gap is free

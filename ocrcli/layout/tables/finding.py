@@ -16,6 +16,7 @@ from ocrcli.layout.runs import Run, enclosing
 from ocrcli.layout.tables.grid import Table, table_of
 from ocrcli.layout.tables.lines import drawn
 from ocrcli.layout.tables.phrases import Phrase
+from ocrcli.writing.scripts import is_cjk
 
 Found = tuple[Table, list[Run]]  # with the runs in it
 Row = list[Phrase]
@@ -85,7 +86,9 @@ class TableFinder:
         )
         box = Run((), "", box.left, top, box.right, bottom)
         inside = [run for run in inside if _holds(box, run)]
-        if len(inside) < 3 or max(each.share(top, bottom) for each in inner) < 0.5:
+        # One shaded band with upright rules is only the head of a table.
+        is_band = box.height < HEAD * unit and not any(top + unit < r.at < bottom - unit for r in rules.level)
+        if is_band or len(inside) < 3 or max(each.share(top, bottom) for each in inner) < 0.5:
             return None
         phrases = [phrase for run in inside for phrase in self._phrases(run)]
         table = table_of(phrases, box, rules, unit, is_grid=True)
@@ -138,7 +141,7 @@ class TableFinder:
             in_columns = len(long) > 1 and sum(long) > 0.85 * width and min(long) > 0.8 * max(long)
             words = [each for each in row if not is_marker(each.text)]
             across = len(words) == 1 and words[0].width > PROSE * width and words[0].left < left + width / 5
-            return in_columns or (across and len(row) < 3)
+            return in_columns or (across and len(row) < 3 and _is_sentence(words[0]))
 
         for prose, group in groupby(rows, is_prose):
             stretch: list[Row] = []
@@ -149,6 +152,11 @@ class TableFinder:
                     stretch = []
                 stretch.append(row)
             yield stretch
+
+
+def _is_sentence(phrase: Phrase) -> bool:
+    """Two cells that nearly touch may be as wide, but have fewer words."""
+    return len(phrase.words) > 5 or is_cjk(phrase.text) or phrase.text.endswith((".", ":"))
 
 
 def _trimmed(rows: list[Row], rules: Sequence[float], unit: float) -> list[Row]:

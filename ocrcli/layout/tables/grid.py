@@ -76,6 +76,7 @@ class _Grid:
 def _ruled_columns(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: float) -> list[Divider]:
     """Also the gaps between columns of figures that share a pair of rules."""
     ruled = [each for each in drawn(rules.upright, unit) if box.left + unit < each.at < box.right - unit]
+    ruled = [each for each in ruled if each.share(box.top, box.bottom) > DRAWN / 2]
     edges, parts = [each.at for each in ruled], defaultdict(list)
     for phrase in phrases:
         parts[bisect(edges, (phrase.left + phrase.right) / 2)].append(phrase)

@@ -46,5 +46,5 @@ def _are_apart(a: Run, b: Run) -> bool:
         return gap > 4 * WIDE_GAP
     if is_figure(a.text) and is_figure(b.text):
         thousands = a.text.lstrip("-").isdigit() and len(a.text) < 4 and len(b.text.split(",")[0]) == 3
-        return gap > NARROW_GAP or not (thousands or b.text[0] in "(-–" or a.text[-1] in ",-–")
+        return gap > NARROW_GAP or not (thousands or b.text[0] in "(-–" or a.text[-1] in ",-–)")
     return gap > WIDE_GAP
