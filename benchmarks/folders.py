@@ -1,11 +1,13 @@
 """Memory, processor use and resuming in folder jobs, on pages that it draws: python benchmarks/folders.py"""
 
+import io
 import os
 import random
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import pikepdf
 from measure import OCR, hardware, measure
 from PIL import Image, ImageDraw, ImageFont
 
@@ -38,9 +40,19 @@ def pages(count: int, size: tuple[int, int] | None = None) -> Iterator[Image.Ima
         yield page
 
 
-def report(name: str, source: Path, out: Path) -> None:
-    run = measure([OCR, "spot", source, "-o", out, "--device", "cpu"])
+def report(name: str, source: Path, out: Path, *options: str) -> None:
+    run = measure([OCR, "spot", source, "-o", out, "--device", "cpu", *options])
     print(f"| {name} | {run.seconds:.1f} | {run.megabytes:.0f} | {run.busy:.0f}% |", flush=True)
+
+
+def scan(count: int, path: Path) -> Path:
+    with pikepdf.new() as book:
+        for page in pages(count, (2480, 3508)):
+            page.convert("L").save(single := io.BytesIO(), "PDF", resolution=300)
+            with pikepdf.open(single) as sheet:
+                book.pages.extend(sheet.pages)
+        book.save(path)
+    return path
 
 
 def finished_job(inputs: Path, out: Path, count: int) -> None:
@@ -66,9 +78,15 @@ def main(work: Path) -> None:
         page.save(folder / f"{number}.jpg")
     report("200 images", work / "images/first", work / "few")
     report("2,000 images", work / "images", work / "many")
-    for number, page in enumerate(pages(300, (2480, 3508))):
-        page.convert("L").save(work / "book.pdf", append=number > 0, resolution=300)
-    report("A 300-page scan, A4 at 300 dpi", work / "book.pdf", work / "book")
+    for count in (100, 1000):
+        book = scan(count, work / f"{count}.pdf")
+        report(
+            f"A scan of {count:,} pages, A4 at 300 dpi, to a searchable PDF",
+            book,
+            work / "books",
+            "-f",
+            "pdf",
+        )
     finished_job(work / "done", work / "results", 100_000)
     report("A rerun over 100,000 finished files", work / "done", work / "results")
 

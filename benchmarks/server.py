@@ -1,8 +1,8 @@
-"""`ocr serve` under load, beside a folder job and the Python API: python benchmarks/server.py FOLDER SMALL_IMAGE"""
+"""`ocr serve` under load, beside a folder job and the API: python benchmarks/server.py FOLDER SMALL_IMAGE"""
 
 import argparse
 import io
-import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -40,7 +40,7 @@ def folder_job(files: list[Path]) -> tuple[list[str], float]:
     """Each one's text, and the seconds for all."""
     with tempfile.TemporaryDirectory() as folder:
         for number, file in enumerate(files):
-            os.link(file, Path(folder, f"{number}{file.suffix}"))
+            shutil.copy(file, Path(folder, f"{number}{file.suffix}"))
         start = time.perf_counter()
         subprocess.run([sys.executable, "-m", "ocrcli", folder, "-o", f"{folder}/out/", "-q"], check=True)
         seconds = time.perf_counter() - start
@@ -82,9 +82,8 @@ def main() -> None:
     reader = ocrcli.load()
     print(f"{right} of {len(cases)} right in {seconds:.1f} s; the folder job took {job_seconds:.1f} s")
     print(f"MB after each fifth: {memory}")
-    print(
-        f"One image: {1000 * served:.0f} ms; the API: {1000 * median_seconds(lambda: reader.spot(image)):.0f} ms"
-    )
+    direct = median_seconds(lambda: reader.spot(image))
+    print(f"One image: {1000 * served:.0f} ms; the API: {1000 * direct:.0f} ms")
 
 
 if __name__ == "__main__":

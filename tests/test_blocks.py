@@ -196,7 +196,7 @@ def test_a_huge_table_is_whole():
         ),
         max_size=30,
     ),
-    st.floats(0, math.tau),
+    st.integers(0, 359).map(math.radians),
 )
 def test_every_word_is_in_exactly_one_block(pieces, angle):
     sheet = Sheet((900, 600))

@@ -16,11 +16,15 @@ def blocks(page, language):
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_each_curl_example(weights_dir):
-    lines = [line for block in blocks("server.md", "sh") for line in block.splitlines() if line.startswith("curl")]
+    lines = [
+        line for block in blocks("server.md", "sh") for line in block.splitlines() if line.startswith("curl")
+    ]
     with serving("--weights-dir", weights_dir) as (url, _):
         commands = (line.replace("http://127.0.0.1:8000/", url) for line in lines)
         answers = [subprocess.check_output(each, shell=True, cwd=ROOT, text=True) for each in commands]
-    for answer, wanted in zip(answers, ["Bakery", "| January | 84 | 1,976 |  |", '"polygon"', '"ok"'], strict=True):
+    for answer, wanted in zip(
+        answers, ["Bakery", "| January | 84 | 1,976 |  |", '"polygon"', '"ok"'], strict=True
+    ):
         assert wanted in answer
 
 
@@ -28,4 +32,6 @@ def test_each_curl_example(weights_dir):
 def test_each_python_example(code, weights_dir, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     env = environment({"OCR_WEIGHTS_DIR": weights_dir})
-    assert "Winter crossings" in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=env, text=True)
+    assert "Winter crossings" in subprocess.check_output(
+        [sys.executable, "-c", code], cwd=tmp_path, env=env, text=True
+    )

@@ -16,7 +16,9 @@ HAND_OVER = """([kind, bytes]) => {
     const data = new DataTransfer();
     data.items.add(new File([new Uint8Array(bytes)], "given.png"));
     document.dispatchEvent(
-        kind === "drop" ? new DragEvent(kind, { dataTransfer: data }) : new ClipboardEvent(kind, { clipboardData: data })
+        kind === "drop"
+            ? new DragEvent(kind, { dataTransfer: data })
+            : new ClipboardEvent(kind, { clipboardData: data })
     );
 }"""
 

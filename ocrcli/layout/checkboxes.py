@@ -77,9 +77,9 @@ def _boxes(sheet: Sheet) -> Iterator[Run]:
         cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
         for shape in ((1, side - 2 | 1), (side - 2 | 1, 1))
     ]
-    contours, hierarchy = cv2.findContours(bars[0] | bars[1], cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    contours, hierarchy = cv2.findContours(np.maximum(*bars), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for number in np.flatnonzero((hierarchy[0, :, 2] >= 0) & (hierarchy[0, :, 3] < 0)) if contours else ():
-        x, y, width, height = cv2.boundingRect(contours[number])
+        x, y, width, height = cv2.boundingRect(contours[int(number)])
         if min(width, height) < side or max(width, height) > min(SIDES[1] * unit, 1.18 * min(width, height)):
             continue
         patch, rim = ink[y : y + height, x : x + width], min(width, height) // 8 + 1

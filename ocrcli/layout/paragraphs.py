@@ -81,7 +81,8 @@ def _is_spaced(rows: Sequence[Row], pitches: Sequence[float], index: int, near: 
         return False
     size = min(a.type.size, b.type.size)
     runs_on = _is_unfinished(a) and b.text[:1].islower() and is_full(a, b, b.box.right) and not b.is_marked
-    if runs_on and not _differ(a, b, 1) and pitches[index - 1] < DOUBLE * size:
+    widest = min(DOUBLE * size, 1.8 * max(pitches[max(index - 2, 0)], size))
+    if runs_on and not _differ(a, b, 1) and pitches[index - 1] < widest:
         return False
     alike = [n for n in near if 0.8 < rows[n].type.size / size < 1.25 and pitches[n] > 0.7 * size]
     wrapped = [pitches[n] for n in alike if rows[n + 1].text[:1].islower() or _is_unfinished(rows[n])]

@@ -7,6 +7,7 @@ alone may be too short or too like Latin to tell, are then examined too.
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -83,11 +84,11 @@ class Router(Recogniser):
         self._throughout = sum(lengths[script] for script in self.foreign) > MUCH * whole
         self._expected = next((script for script in scripts.expected if script in lookalikes.ALIKE), None)
         self._anchors = [
-            (band.centre.mean(axis=0), script)
+            (band.centre.mean(axis=0), alphabet)
             for band, (_, seen) in zip(
                 bands, self._examine(image, bands) if self._throughout else (), strict=False
             )
-            if (script := _plain_alphabet(band, seen))
+            if (alphabet := _plain_alphabet(band, seen))
         ]
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
@@ -181,7 +182,12 @@ class Router(Recogniser):
         """With the words that only the main recogniser reads, as Han in Korean, and marks for the lost."""
         reading, others = finding.reading, self._home - self._readable
         entries = list(zip(reading.characters, reading.scores, reading.positions, strict=True))
-        entries += [(LOST, each.score, (each.start + each.stop) / 2) for each in lost]
+        for each in lost:
+            entries += [
+                (" ", 1, each.start),
+                (LOST, each.score, (each.start + each.stop) / 2),
+                (" ", 1, each.stop),
+            ]
         if theirs := [each for each in finding.stretches if each.script in others and each.score > CONFIDENT]:
             (main,) = self._main(image, [finding.band])
             entries += [
@@ -191,7 +197,9 @@ class Router(Recogniser):
             ]
         if len(entries) == len(reading.characters):
             return reading
-        return Reading(*zip(*sorted(entries, key=lambda entry: entry[2]), strict=True))
+        entries.sort(key=lambda entry: entry[2])
+        single = [entry for entry, after in pairwise([*entries, (" ", 1, 1)]) if entry[0] + after[0] != "  "]
+        return Reading(*zip(*single[single[0][0] == " " :], strict=True))
 
 
 def _plain_alphabet(band: Band, stretches: Sequence[Stretch]) -> str | None:

@@ -22,7 +22,9 @@ MARGIN = 1.5
 def in_best_turn(run: Run, image: Pixels) -> Sequence[Region]:
     """An upright page is read once. Otherwise its detections say which turns are worth trying."""
     best = run(image)
-    if _confidence(best) >= SURE or np.ptp(image) < 8:
+    # A script that nothing reads is no better turned, where it may pass for another.
+    is_foreign = 2 * sum(region.text is None and bool(region.script) for region in best) > len(best)
+    if _confidence(best) >= SURE or is_foreign or np.ptp(image) < 8:
         return best
     to_beat = MARGIN * _evidence(best)
     axis = _axis(best) if best else math.pi / 2  # sideways text may not be found at all

@@ -29,7 +29,7 @@ def symbols_of(classes: Sequence[str]) -> list[int]:
 class Ngrams:
     def __init__(self, path: Path, classes: Sequence[str]) -> None:
         table = safetensors.numpy.load_file(path)
-        self._keys, self._costs = memoryview(table["keys"].cumsum()), memoryview(table["costs"])
+        self._keys, self._costs = table["keys"].cumsum().data, table["costs"].data
         self._symbols = symbols_of(classes)
         self.start = self._symbols[classes.index(" ")]
         self.after = lru_cache(maxsize=2**16)(self._after)

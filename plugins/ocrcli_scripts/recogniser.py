@@ -82,7 +82,7 @@ class ScriptsRecogniser(ScriptFinder):
 
     @cached_property
     def _ngrams(self) -> Ngrams | None:
-        return self._ngrams_path and Ngrams(self._ngrams_path, self._classes)
+        return Ngrams(self._ngrams_path, self._classes) if self._ngrams_path else None
 
     def _decode(self, frames: Array, place: Place) -> Reading:
         marks = decoded(frames, self._ngrams)

@@ -15,7 +15,7 @@ SCRIPTS = (
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    channels: int = 256  # of the reader
+    channels: int = 160  # of the reader
     blocks: int = 6  # each widens what a frame sees by about a letter and a half on either side
 
     def __post_init__(self) -> None:

@@ -16,4 +16,4 @@ done
 for kind in book book book body body body display; do set -- "$@" --fonts "$material/$kind"; done
 
 exec ocr train "$sets/icdar2015-train" "$sets/sroie-train" --model scripts --output "$run" \
-    --characters "$(cat "$material/alphabet.txt")" --set batch=192 "$@"
+    --characters "$(cat "$material/alphabet.txt")" "$@"

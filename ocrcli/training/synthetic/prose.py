@@ -94,7 +94,7 @@ class Prose:
             if swap < foreign:
                 words[index] = self._latin_words(rng)
             elif swap < foreign + figures:
-                words[index] = self._made_up.pick(rng, 0, figures=1).translate(digits)
+                words[index] = self._figure(rng).translate(digits)
             elif swap > 0.99 and len(words) > 1:  # as in "Wi-Fi-сеть" and "ה-CPU"
                 words[index] = one_of(rng, ("{0}-{1}", "{1}-{0}", "{1}{0}")).format(
                     words[index], self._latin_words(rng)
@@ -104,6 +104,13 @@ class Prose:
         line = " ".join(words)
         case = rng.random()
         return (_capitals(line) if case < 0.13 else string.capwords(line) if case < 0.2 else line).split()
+
+    def _figure(self, rng: Generator) -> str:
+        """Often one whose parts change places in right-to-left text."""
+        if rng.random() < 0.7:
+            return self._made_up.pick(rng, 0, figures=1)
+        numbers = (int(10 ** rng.uniform(0, 3.4)) for _ in range(2))
+        return one_of(rng, ("{}%", "{}%", "{}.{}%", "{}-{}", "{})", "{}/{}")).format(*numbers)
 
     def _latin_words(self, rng: Generator) -> str:
         if not self._latin or rng.random() < 0.15:
