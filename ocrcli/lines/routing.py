@@ -18,7 +18,7 @@ from ocrcli.lines.line import DOUBTFUL, evidence_of, is_short
 from ocrcli.lines.script_evidence import CONFIDENT, PROOF, Finding, amounts_of, may_be_misread, unexplained
 from ocrcli.plugin import Reading, Recogniser, ScriptFinder, Stretch
 from ocrcli.writing import lookalikes
-from ocrcli.writing.scripts import LATIN, UNKNOWN, VIETNAMESE, script_of
+from ocrcli.writing.scripts import LATIN, UNKNOWN, VIETNAMESE, has_vietnamese_letters, script_of
 
 T = TypeVar("T")
 
@@ -41,13 +41,16 @@ class Scripts:
 
 
 class _Remembered(Generic[T]):
-    """Looks at each band of one page once."""
+    """Looks at each band once: of the page, and of the latest other image."""
 
     def __init__(self, look: Callable[[Pixels, Sequence[Band]], Sequence[T]], page: Pixels) -> None:
-        self._look, self._page, self._seen = look, page, dict[bytes, T]()
+        self._look, self._page, self._other = look, page, page
+        self._on_page, self._on_other = dict[bytes, T](), dict[bytes, T]()
 
     def __call__(self, image: Pixels, bands: Sequence[Band]) -> list[T]:
-        seen = self._seen if image is self._page else {}
+        if image is not self._page and image is not self._other:
+            self._other, self._on_other = image, {}
+        seen = self._on_page if image is self._page else self._on_other
         keys = [band.top.tobytes() + band.bottom.tobytes() for band in bands]
         if new := {key: band for key, band in zip(keys, bands, strict=True) if key not in seen}:
             seen.update(zip(new, self._look(image, list(new.values())), strict=True))
@@ -92,8 +95,12 @@ class Router(Recogniser):
         ]
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
-        # A short piece proves no script by itself, so on a plain page it is not worth a glance.
-        doubted = {index: band for index, band in enumerate(bands) if self.foreign or not is_short(band)}
+        # On a plain page, a short piece proves no script, and one that was cut out has had its glance.
+        doubted = {
+            index: band
+            for index, band in enumerate(bands)
+            if self.foreign or (image is self._page and not is_short(band))
+        }
         findings = self._findings(image, doubted)
         readings = {index: self._routed(image, finding) for index, finding in findings.items()}
         rest = [index for index in range(len(bands)) if readings.get(index) is None]
@@ -150,7 +157,9 @@ class Router(Recogniser):
         written = {script_of(character[0]) for character in characters} & foreign
         # Letters that look like Latin ones are no stretch of their own.
         is_written = written & present or (self._throughout and written & lookalikes.ALIKE)
-        is_accented = VIETNAMESE in foreign and any(c.isalpha() and not c.isascii() for c in characters)
+        # The main recogniser nearly reads Vietnamese, which is better than a poor guess.
+        is_fair = reading.score > min(DOUBTFUL, finding.rival.score)
+        is_accented = VIETNAMESE in foreign and is_fair and has_vietnamese_letters(reading.text)
         is_upside_down = not reading.text and 2 * sum(amounts[script] for script in present) > total
         lost = [each for each in finding.stretches if each.script in lacking and each.score > CONFIDENT]
         if is_written or is_accented or is_upside_down or lost:

@@ -54,6 +54,11 @@ def is_vietnamese(text: str) -> bool:
     return bool(_VIETNAMESE.search(unicodedata.normalize("NFC", text)))
 
 
+def has_vietnamese_letters(text: str) -> bool:
+    """Those that other languages share count too."""
+    return is_vietnamese(text) or not set("àáâãăđèéêìíòóôõùúý").isdisjoint(text.lower())
+
+
 def is_cjk(text: str) -> bool:
     return 2 * len(_CJK.findall(text)) > len(text)
 

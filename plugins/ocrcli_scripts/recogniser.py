@@ -14,7 +14,7 @@ from ocrcli.arrays import Array, Pixels
 from ocrcli.engines import Network
 from ocrcli.geometry.band import Band
 from ocrcli.plugin import Reading, ScriptFinder, Stretch
-from ocrcli.writing.scripts import COMMON, is_attached, scripts_in
+from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_attached, scripts_in
 from ocrcli_scripts.decoding import decoded
 from ocrcli_scripts.ngrams import Ngrams
 from ocrcli_scripts.rows import FRAME, HEIGHT, STEP, levelled, packed
@@ -22,6 +22,7 @@ from ocrcli_scripts.settings import SCRIPTS
 
 MARGIN = 0.18  # in heights of the band. Detectors leave out marks above and below.
 STRETCH = 1.15  # of a strip's natural width
+PLAUSIBLE = 0.7  # a stretch's score
 ROW = 4096  # pixels
 ROW_STEP = 512  # rows are padded to multiples of it, since each new shape costs an engine time
 
@@ -38,15 +39,22 @@ class ScriptsRecogniser(ScriptFinder):
         self._networks: dict[str, Network] = {}
         self._loading = threading.Lock()
         self.scripts = scripts_in(classes)
+        self._wanted = self.scripts - {LATIN} | {VIETNAMESE}
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
-        return [reading for reading, _ in self.examine(image, bands)]
+        found = {
+            index: self._decode(characters, place, self._ngrams)
+            for index, place, (characters, _) in self._run("reader", image, bands, 1)
+        }
+        return [found[index] for index in range(len(bands))]
 
     def examine(self, image: Pixels, bands: Sequence[Band]) -> list[tuple[Reading, list[Stretch]]]:
-        found = {
-            index: (self._decode(characters, place), _stretches(scripts, place))
-            for index, place, (characters, scripts) in self._run("reader", image, bands, 1)
-        }
+        found = {}
+        for index, place, (characters, scripts) in self._run("reader", image, bands, 1):
+            stretches = _stretches(scripts, place)
+            # The search is slowest on scribbles, and wasted on lines that another recogniser will read.
+            is_ours = any(each.score > PLAUSIBLE for each in stretches if each.script in self._wanted)
+            found[index] = self._decode(characters, place, self._ngrams if is_ours else None), stretches
         return [found[index] for index in range(len(bands))]
 
     def glance(self, image: Pixels, bands: Sequence[Band]) -> list[list[Stretch]]:
@@ -84,8 +92,8 @@ class ScriptsRecogniser(ScriptFinder):
     def _ngrams(self) -> Ngrams | None:
         return Ngrams(self._ngrams_path, self._classes) if self._ngrams_path else None
 
-    def _decode(self, frames: Array, place: Place) -> Reading:
-        marks = decoded(frames, self._ngrams)
+    def _decode(self, frames: Array, place: Place, ngrams: Ngrams | None) -> Reading:
+        marks = decoded(frames, ngrams)
         middles = place((np.array([frame for _, frame, _ in marks]) + 0.5) * FRAME).tolist()
         characters: list[str] = []
         scores: list[float] = []
