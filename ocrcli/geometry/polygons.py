@@ -29,10 +29,9 @@ def corners(polygon: Polygon) -> Points:
 
 def extent(polygon: Polygon) -> tuple[float, float]:
     """Width along the top side, and height across it."""
-    top_left, top_right, bottom_right, bottom_left = corners(polygon)
     top = polygon[: (len(polygon) + 1) // 2]
     width = sum(map(math.dist, top, top[1:]))
-    return width, (math.dist(top_left, bottom_left) + math.dist(top_right, bottom_right)) / 2
+    return width, (math.dist(top[0], polygon[-1]) + math.dist(top[-1], polygon[len(top)])) / 2
 
 
 def heading(polygon: Polygon) -> float:

@@ -23,6 +23,9 @@ def rows_of(runs: Sequence[R]) -> list[list[R]]:
 
 def _fits(run: Run, row: Sequence[Run]) -> bool:
     """Judged by its nearest neighbour, since a photographed row may sag."""
+    last = row[-1]
+    if run.top == last.top and run.bottom == last.bottom and run.left >= last.right:  # as typed words are
+        return True
     nearest = min(row[-NEAR:], key=lambda other: max(other.left - run.right, run.left - other.right))
     shared = min(run.bottom, nearest.bottom) - max(run.top, nearest.top)
     stacked = min(run.right, nearest.right) - max(run.left, nearest.left) > min(run.width, nearest.width) / 2

@@ -107,7 +107,12 @@ def _lines(grey: Array, allowed: Array, unit: float, shortest: float) -> list[Ru
         edges += [(edge.view(np.uint8), SHORTEST) for edge in (mean > FAINT * least, mean < -FAINT * least)]
     found = np.zeros_like(grey)
     for edge, length in edges:
-        found |= cv2.morphologyEx(edge, cv2.MORPH_OPEN, along(length))
+        # Few rows have a run that long, and every fourth pixel shows which may.
+        sampled = np.ones((1, max(int(length * unit) // 4, 1)), np.uint8)
+        if len(rows := np.flatnonzero(cv2.erode(edge[:, ::4], sampled).any(axis=1))):
+            found[rows] |= cv2.morphologyEx(edge[rows], cv2.MORPH_OPEN, along(length))
+    if not found.any():
+        return []
     found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, np.ones((5, int(CROSSING * unit) | 1), np.uint8))
     rules = []
     for contour in cv2.findContours(found, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:

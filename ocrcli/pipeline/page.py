@@ -48,13 +48,14 @@ def read_page(
     def onto_page(polygon: Polygon) -> Polygon:
         return tuple((min(max(float(x), 0.0), width), min(max(float(y), 0.0), height)) for x, y in polygon)
 
-    # Control points stay as they are: they may lie outside the page while their curve is inside.
-    clipped = tuple(
-        replace(
-            region.moved(onto_page), bezier=region.bezier, script=region.text and main_script(region.text)
-        )
-        for region in layout.regions
-    )
+    def finished(region: Region) -> Region:
+        # A typed line holds its words, and a book has many.
+        is_within = region.typed and onto_page(region.polygon) == region.polygon
+        # Control points stay as they are: they may lie outside the page while their curve is inside.
+        within = region if is_within else replace(region.moved(onto_page), bezier=region.bezier)
+        return replace(within, script=region.text and main_script(region.text))
+
+    clipped = tuple(map(finished, layout.regions))
     unread = list(filter(is_unread, regions))
     outlines = tuple(onto_page(region.polygon) for region in unread)
     causes = tuple(region.script or COMMON for region in unread)

@@ -36,7 +36,7 @@ def with_typed_text(read: Run, checker: ScriptFinder, page: PdfPage, pixels: Pix
     sound = [word for word in shown if not word.under_picture and _is_text(word.text)]
     false = _false_fonts(checker, pixels, sound)
     sound = [word for word in sound if word.font not in false]
-    typed = [_region(list(words)) for words in _in_lines(shown, set(sound))]
+    typed = [_region(list(words)) for words in _in_lines(shown, set(map(id, sound)))]
     if not typed:
         return list(read(pixels))
     if len(sound) == len(shown) and not page.has_drawings:
@@ -48,13 +48,13 @@ def _shows(word: TypedWord, grey: Pixels) -> bool:
     """Not if it is off the page, white on white, or under a box."""
     left, top, right, bottom = bounds(word.polygon)
     patch = grey[max(int(top), 0) : max(int(bottom) + 2, 0), max(int(left), 0) : max(int(right) + 2, 0)]
-    least = CONTRAST if extent(word.polygon)[1] >= LEGIBLE else 1
-    return bool(patch.size) and int(patch.max()) - int(patch.min()) >= least
+    darkest, lightest = cv2.minMaxLoc(patch)[:2] if patch.size else (0, 0)
+    return lightest - darkest >= CONTRAST or (lightest > darkest and extent(word.polygon)[1] < LEGIBLE)
 
 
 def _is_text(text: str) -> bool:
     """A glyph with no Unicode comes as a control character or a private one."""
-    return "\ufffd" not in text and all(unicodedata.category(each) not in ("Cc", "Co", "Cn") for each in text)
+    return "\ufffd" not in text and {"Cc", "Co", "Cn"}.isdisjoint(map(unicodedata.category, text))
 
 
 def _false_fonts(checker: ScriptFinder, pixels: Pixels, words: Sequence[TypedWord]) -> set[int]:
@@ -82,10 +82,8 @@ def _vote(checker: ScriptFinder, text: str, reading: Reading, stretches: Sequenc
     """1 if the picture shows this text, -1 if it surely shows another, and else 0."""
     typed = main_script(text)
     seen = max(stretches, key=lambda each: each.stop - each.start, default=None)
-    if seen and seen.script not in checker.scripts | {
-        LATIN,
-        VIETNAMESE,
-    }:  # then only the script can be compared
+    readable = checker.scripts | {LATIN, VIETNAMESE}
+    if seen and seen.script not in readable:  # then only the script can be compared
         same = seen.script == typed or {seen.script, typed} <= _HAN or typed not in checker.named | {COMMON}
         return 1 if same else -int(seen.score > SURE)
     shown = "".join(cluster for _, cluster in as_seen(clusters(text), is_right_to_left(text)))
@@ -93,9 +91,9 @@ def _vote(checker: ScriptFinder, text: str, reading: Reading, stretches: Sequenc
     return 1 if SequenceMatcher(None, a, b).ratio() >= ALIKE else -int(reading.score > SURE)
 
 
-def _in_lines(words: Sequence[TypedWord], sound: set[TypedWord]) -> Iterator[Iterator[TypedWord]]:
+def _in_lines(words: Sequence[TypedWord], sound: set[int]) -> Iterator[Iterator[TypedWord]]:
     """A word that must be read parts its line."""
-    return (own for (_, kept), own in groupby(words, lambda word: (word.line, word in sound)) if kept)
+    return (own for (_, kept), own in groupby(words, lambda word: (word.line, id(word) in sound)) if kept)
 
 
 def _region(words: Sequence[TypedWord]) -> Region:
