@@ -195,7 +195,7 @@ def _is_grid_of_text(table: Table) -> bool:
     is_prose = len(by_row) < 4 and median(len(cell.phrases) for cell in filled) > 12
     is_form = by_row[0] == len(table.xs) - 1 and len(by_row) == len(table.ys) - 1 > 2  # to be filled in
     is_dense = full > 1 and sum(len(cell.rows) * len(cell.columns) for cell in filled) > 0.4 * _places(table)
-    return (is_form or is_dense) and not is_prose and not _is_chart(table)
+    return (is_form or is_dense) and len(table.xs) > 2 and not is_prose and not _is_chart(table)
 
 
 def _is_chart(table: Table) -> bool:
