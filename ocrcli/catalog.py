@@ -67,10 +67,11 @@ class Variant:
     notice: str  # terms to show before a download
     files: Mapping[str, PinnedFile]
     settings: Mapping[str, Any]
+    partner: str | None = None  # a model of lines, as for `-m`, that reads together with it
 
     @property
     def built_in(self) -> bool:
-        return bool(self.files) and all(file.built_in for file in self.files.values())
+        return bool(self.files) and not self.partner and all(file.built_in for file in self.files.values())
 
     def files_for(self, task: Task) -> dict[str, PinnedFile]:
         return {key: file for key, file in self.files.items() if task in file.tasks}
@@ -104,7 +105,7 @@ class Catalog:
         variant = self.variants.get(name or self.default)
         if variant is None:
             raise UsageError(f"There is no variant '{name}'.", f"Choose from: {', '.join(self.variants)}.")
-        if lang is None:
+        if lang is None or variant.partner:  # the partner does the reading
             return variant
         codes, scripts = set(language_codes(lang)), self.scripts_for(variant)
         if codes <= set(variant.languages):
@@ -137,8 +138,9 @@ def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
             languages=tuple(entry.get("languages", ())),
             licence=entry["licence"],
             notice=entry.get("notice", ""),
-            files=_pinned_files(entry),
+            files=_pinned_files(table["variants"][entry.get("files_of", name)]),
             settings=entry.get("settings", {}),
+            partner=entry.get("partner"),
         )
         for name, entry in table["variants"].items()
     }

@@ -28,6 +28,7 @@ class ChosenModel:
     device: Device
     stands_in_for: str | None = None  # the default variant, if that could not be fetched
     detector: ChosenModel | None = None  # for a plugin that only reads
+    partner: ChosenModel | None = None  # reads together with it
     readers: tuple[ChosenModel, ...] = ()  # of other scripts: the built-in one, and then the user's
     expected: tuple[str, ...] = ()  # the scripts that --lang names
 
@@ -73,6 +74,10 @@ class ModelChoice:
         chosen = self._gathered(entry, device, notify, warn, fall_back)
         if self.task is Task.SPOT:
             chosen = replace(chosen, readers=self._readers(device, notify), expected=scripts_of(self.lang))
+        if entry.variant.partner:
+            choice = replace(self, model=entry.variant.partner, task=Task.SPOT, weights=None)
+            partner = choice._gathered(zoo.find(choice.model, self.lang), device, notify, warn, False)
+            chosen = replace(chosen, partner=partner)
         if not (name := self.detector or entry.plugin.detector):
             return chosen
         choice = replace(self, model=name, task=Task.DETECT, lang=None, weights=None)

@@ -150,6 +150,10 @@ class Model:
         """A region whose `text` is None is listed as unread."""
         raise NotImplementedError
 
+    def looks(self, image: Pixels) -> Sequence[Sequence[Region]]:
+        """For a partner to choose from: all that it spots, however unsure, at each size that it tries."""
+        return [self.spot(image)]
+
     def with_min_score(self, score: float) -> Self:
         """The same model with the user's cut-off in place of its own."""
         model = copy.copy(self)

@@ -92,9 +92,9 @@ class Service:
         return read_page(model, task or self.task, image, checker, options.crop)
 
     def _routed(self, model: Model, scripts: Scripts) -> Model:
-        from ocrcli.lines import LineModel, RereadingModel
+        from ocrcli.lines import EnsembleModel, LineModel, RereadingModel
 
-        if isinstance(model, LineModel):
+        if isinstance(model, LineModel | EnsembleModel):
             return model.with_scripts(scripts)
         return RereadingModel(model, scripts, self._line_detector) if model.scripts else model
 
@@ -211,8 +211,16 @@ class PooledService(Service):
 
 
 def _load(chosen: ChosenModel, engine: Engine) -> Model:
-    from ocrcli.lines import LineModel
+    from ocrcli.lines import EnsembleModel, LineModel
 
+    if chosen.partner:
+        spotter, lines = (
+            _load(replace(chosen, task=Task.SPOT, partner=None), engine),
+            _load(chosen.partner, engine),
+        )
+        if not isinstance(lines, LineModel):
+            raise PluginError(f"The partner of {chosen.name} does not read lines.")
+        return EnsembleModel(spotter, lines)
     if chosen.detector and chosen.task is Task.DETECT:
         return _load(chosen.detector, engine)
     model = _loaded(chosen, engine)

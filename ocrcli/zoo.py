@@ -53,6 +53,11 @@ def find(model: str, lang: str | None = None) -> Entry:
     return Entry(plugin_name, plugin, plugin.catalog.select(variant_name or None, lang, handed_on()))
 
 
+def with_partner(entry: Entry, lang: str | None = None) -> list[Entry]:
+    """All whose files it needs."""
+    return [entry, find(entry.variant.partner, lang)] if entry.variant.partner else [entry]
+
+
 @cache
 def handed_on() -> tuple[str, ...]:
     """The languages that every model reads, through the reader of scripts."""

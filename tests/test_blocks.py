@@ -186,6 +186,12 @@ def test_a_huge_table_is_whole():
     assert [grid_of(block) for block in sheet.layout().blocks] == [rows]
 
 
+def test_a_frame_around_one_column_is_no_table():
+    sheet = Sheet()
+    sheet.table([["OPEN"], ["DAILY"], ["NINE"], ["TO FIVE"]], 100, range(5), range(4))
+    assert "table" not in [block.kind for block in sheet.layout().blocks]
+
+
 @given(
     st.lists(
         st.tuples(

@@ -61,6 +61,15 @@ def test_a_turned_page(model, degrees):
     assert " ".join(texts(page)).startswith("The gardener sorted 60 brass hinges The painter")
 
 
+@pytest.mark.parametrize("model", MINIS)
+@pytest.mark.parametrize("degrees", [90, 270])
+def test_a_sideways_page_is_detected_as_an_upright_one_is(model, degrees):
+    reader, image = ocrcli.load(model, device="cpu"), Image.open(INPUTS / "plain.png")
+    upright, sideways = (reader.detect(image.rotate(each, expand=True)).pages[0] for each in (0, degrees))
+    assert len(sideways.regions) == pytest.approx(len(upright.regions), rel=0.15)
+    assert sideways.rotation % 180 == pytest.approx(90, abs=3)
+
+
 def test_they_are_listed_as_built_in_and_are_no_default():
     listed = {model["name"]: model for model in json.loads(ocr("models", "--json").stdout)}
     assert all(listed[name]["downloaded"] and not listed[name]["default"] for name in MINIS)

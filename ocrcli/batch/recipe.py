@@ -33,7 +33,7 @@ class Recipe:
                 options.crop,
             ]
         )
-        parts = [model, *filter(None, [model.detector]), *model.readers]
+        parts = [model, *filter(None, [model.detector, model.partner]), *model.readers]
         versions = [(program_version(part), part.weights.digest) for part in parts]
         facts = [model.name, settings, model.expected, versions]
         return cls(digest_of(facts), model.name, settings, model.stands_in_for)

@@ -108,9 +108,10 @@ def pull(
 ) -> None:
     """Download a model's weights and check them."""
     entry = zoo.find(name, lang)
-    weights = store.gather(entry.variant, Task.SPOT, None, None, notify)
-    if to:
-        store.copy_to(to.expanduser(), entry.variant, weights)
+    for part in zoo.with_partner(entry, lang):
+        weights = store.gather(part.variant, Task.SPOT, None, None, notify)
+        if to:
+            store.copy_to(to.expanduser(), part.variant, weights)
     notify(f"{entry.name} is ready" + (f": use it with --weights-dir {to}" if to else "."))
 
 
@@ -119,7 +120,8 @@ def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
     files = [
         {key: getattr(file, key) for key in ("repo", "revision", "path", "sha256", "size", "built_in")}
         | {"downloaded": store.is_present(file, weights_dir and weights_dir.expanduser())}
-        for file in variant.files.values()
+        for part in zoo.with_partner(entry)
+        for file in part.variant.files.values()
     ]
     return {
         "name": entry.name,
@@ -142,7 +144,7 @@ def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
 def _availability(files: list[dict[str, Any]]) -> str:
     if files and all(file["built_in"] for file in files):
         return "built in"
-    present = [file["downloaded"] for file in files]
+    present = [file["downloaded"] for file in files if not file["built_in"]]
     return "yes" if all(present) else "partly" if any(present) else "no"
 
 

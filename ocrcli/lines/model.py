@@ -66,6 +66,19 @@ class LineModel(Model):
     def spot(self, image: Pixels) -> Sequence[Region]:
         return self._survey(image, self._read)
 
+    def read(self, image: Pixels, found: Sequence[Detection]) -> list[Line]:
+        """Lines that something else has found, each as it lies."""
+        return read_lines(self._routed(image, found), image, found)
+
+    def _routed(self, image: Pixels, found: Sequence[Detection]) -> Recogniser:
+        assert self.recogniser, "loaded for detection only"
+        if not self._other_scripts:
+            return self.recogniser
+        axis = page_axis(found)
+        return Router(
+            self.recogniser, self._other_scripts, image, [aligned(item, axis).band for item in found]
+        )
+
     def _survey(self, image: Pixels, finish: _Stage, turned: bool = False) -> list[Region]:
         detector, scale = self.detector, scales.overview_scale(image)
         found = list(detector.find(image, scale))
@@ -88,12 +101,8 @@ class LineModel(Model):
         return [_unread(aligned(item, axis)) for item in found]
 
     def _read(self, image: Pixels, found: list[Detection], scale: float) -> list[Region]:
-        recogniser, passes, on_paper = self.recogniser, self._passes, cutoff.is_on_paper(image, found)
-        assert recogniser, "loaded for detection only"
-        if self._other_scripts:
-            axis = page_axis(found)
-            bands = [aligned(item, axis).band for item in found]
-            recogniser = Router(recogniser, self._other_scripts, image, bands)
+        recogniser, passes = self._routed(image, found), self._passes
+        on_paper = cutoff.is_on_paper(image, found)
         lines, direction = read_in_direction(recogniser, image, found)
         lines = [each for line in lines for each in self._look_again(recogniser, image, line, direction)]
         if Pass.RINGS in passes:

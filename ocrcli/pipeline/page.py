@@ -13,7 +13,7 @@ from ocrcli.inputs.options import Crop
 from ocrcli.inputs.page import PageImage
 from ocrcli.layout.order import laid_out
 from ocrcli.pipeline.framing import Run, in_frames
-from ocrcli.pipeline.turning import in_best_turn
+from ocrcli.pipeline.turning import in_best_turn, level_or_sideways
 from ocrcli.pipeline.typed import with_typed_text
 from ocrcli.plugin import Model, ScriptFinder, Task
 from ocrcli.results import Page, Polygon, Region
@@ -29,8 +29,8 @@ def read_page(
         return model.spot(pixels) if task is Task.SPOT else model.detect(pixels)
 
     framed = partial(in_frames, run, model.view) if model.view else run
-    turning = task is Task.SPOT and not model.reads_any_direction
-    read = partial(in_best_turn, framed) if turning else framed
+    turning = in_best_turn if task is Task.SPOT else level_or_sideways
+    read = framed if model.reads_any_direction else partial(turning, framed)
     if crop:
         read = partial(_in_area, read, crop)
     if checker and task is Task.SPOT and image.pdf and image.pdf.words:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 import cv2
 import numpy as np
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.canvas import ground_colour
-from ocrcli.geometry.polygons import affine, dominant_angle, rotation_matrix
+from ocrcli.geometry.polygons import affine, dominant_angle, extent, rotation_matrix
 from ocrcli.pipeline.framing import Run
 from ocrcli.results import Region
 
@@ -17,6 +18,9 @@ CHANCE = 0.5  # the confidence that a misread character reaches
 # Turned pages are rare, so a turn must read clearly better: with more confidence, and more text.
 GAIN = 0.15
 MARGIN = 1.5
+BLIND_MARGIN = 2.5  # where there is no text to go by
+FEW_WORDS = 2  # more still, since an upright photo may have one sign that runs downwards
+STUBBY = 2.3  # the mean length of words, in their heights
 
 
 def in_best_turn(run: Run, image: Pixels) -> Sequence[Region]:
@@ -35,6 +39,26 @@ def in_best_turn(run: Run, image: Pixels) -> Sequence[Region]:
         if not (best or turned) or _confidence(best) >= SURE:
             break
     return best
+
+
+def level_or_sideways(run: Run, image: Pixels) -> Sequence[Region]:
+    """For regions with no text. On a sideways page, a model of level words finds only a few stubby ones."""
+    level = run(image)
+    if np.ptp(image) < 8 or (level and fmean(map(_aspect, level)) > STUBBY and abs(_axis(level)) < 1):
+        return level
+    turned = read_turned(run, image, math.pi / 2)
+    to_beat = BLIND_MARGIN * _length_of_words(level) + FEW_WORDS * bool(level)
+    return turned if _length_of_words(turned) > to_beat else level
+
+
+def _length_of_words(regions: Sequence[Region]) -> float:
+    """A square could be a letter lying on its side, so it counts for little."""
+    return sum(region.score**4 * max(_aspect(region) - 1, 0.1) for region in regions)
+
+
+def _aspect(region: Region) -> float:
+    width, height = extent(region.polygon)
+    return width / max(height, 1)
 
 
 def _axis(regions: Sequence[Region]) -> float:

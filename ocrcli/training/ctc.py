@@ -21,10 +21,19 @@ def ctc_loss(
         either = _capitals_for_both(log_probabilities, classes)
         log_probabilities = torch.where(caseless[:, None, None], either, log_probabilities)
     lengths = (ids != blank).sum(dim=1)
+    device = log_probabilities.device
+    place = "cpu" if device.type == "mps" else device  # MPS has no kernel for it
+    by_frame = log_probabilities.transpose(0, 1).to(place)
     total = F.ctc_loss(
-        log_probabilities.transpose(0, 1), ids, frames, lengths, blank, reduction="sum", zero_infinity=True
+        by_frame,
+        ids.to(place),
+        frames.to(place),
+        lengths.to(place),
+        blank,
+        reduction="sum",
+        zero_infinity=True,
     )
-    return total / (lengths + 1).sum()
+    return total.to(device) / (lengths + 1).sum()
 
 
 def capitals_of(classes: Sequence[str], device: torch.device) -> Tensor:

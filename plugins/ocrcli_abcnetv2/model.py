@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -33,21 +33,16 @@ class AbcNet(Model):
         self.scripts = scripts_in(alphabet)
 
     def detect(self, image: Pixels) -> list[Region]:
-        return self._at_each_zoom(lambda zoom: self._find(*self._input(image, zoom), image)[0])
+        return _merged([self._find(*batch, image)[0] for batch in self._inputs(image)])
 
     def spot(self, image: Pixels) -> list[Region]:
-        return self._at_each_zoom(lambda zoom: self._spot(*self._input(image, zoom), image))
+        return _merged(self.looks(image))
 
-    def _input(self, image: Pixels, zoom: float) -> tuple[Array, Array]:
-        return network_input(image, self._settings, zoom)
+    def looks(self, image: Pixels) -> list[list[Region]]:
+        return [self._spot(*batch, image) for batch in self._inputs(image)]
 
-    def _at_each_zoom(self, look: Callable[[float], list[Region]]) -> list[Region]:
-        """Where the looks overlap, the surest and most complete one stays."""
-        regions = [region for zoom in self._settings.zooms for region in look(zoom)]
-        if len(self._settings.zooms) == 1:
-            return regions
-        regions.sort(key=lambda region: -_merit(region))
-        return [regions[index] for index in uncovered([shape(region.polygon) for region in regions], OVERLAP)]
+    def _inputs(self, image: Pixels) -> Iterator[tuple[Array, Array]]:
+        return (network_input(image, self._settings, zoom) for zoom in self._settings.zooms)
 
     def _spot(self, batch: Array, resized: Array, image: Pixels) -> list[Region]:
         regions, maps, curves = self._find(batch, resized, image)
@@ -81,6 +76,14 @@ class AbcNet(Model):
             for score, curve in zip(placed.scores[kept], placed.curves[kept], strict=True)
         ]
         return regions, outputs[:3], found.curves[kept]
+
+
+def _merged(looks: list[list[Region]]) -> list[Region]:
+    """Where the looks overlap, the surest and most complete one stays."""
+    if len(looks) == 1:
+        return looks[0]
+    regions = sorted((region for look in looks for region in look), key=lambda region: -_merit(region))
+    return [regions[index] for index in uncovered([shape(region.polygon) for region in regions], OVERLAP)]
 
 
 def _merit(region: Region) -> float:
