@@ -104,6 +104,10 @@ class Recogniser:
         """One reading for each band, whatever the others are. Bands hug the ink, with no margin."""
         raise NotImplementedError
 
+    def for_documents(self) -> Recogniser:
+        """Reads paper and screens with many lines. It may be a quicker one, since those are plain to read."""
+        return self
+
 
 @dataclass(frozen=True, slots=True)
 class Stretch:

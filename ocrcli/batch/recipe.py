@@ -25,7 +25,7 @@ class Recipe:
         settings = digest_of(
             [
                 model.task,
-                model.device.exact,
+                model.device.exact or (model.device.int8 == "always" and "int8"),
                 options.dpi,
                 options.pages and options.pages.spans,
                 options.min_score,

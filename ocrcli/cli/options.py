@@ -18,6 +18,7 @@ MODEL_PANEL = "Model"
 class Precision(StrEnum):
     AUTO = "auto"
     F32 = "f32"
+    INT8 = "int8"
 
 
 def complete_model(start: str) -> list[str]:
@@ -102,8 +103,8 @@ PrecisionName = Annotated[
     Precision,
     Option(
         "--precision",
-        metavar="auto|f32",
-        help="auto uses 16 bits where the hardware is faster with them.",
+        metavar="auto|f32|int8",
+        help="auto uses 16 or 8 bits where the hardware is faster with them.",
         rich_help_panel=MODEL_PANEL,
     ),
 ]

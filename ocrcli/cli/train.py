@@ -11,6 +11,7 @@ from typer import Option
 from ocrcli import zoo
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify
+from ocrcli.errors import UsageError
 
 EXAMPLES = """\
 ocr train receipts/ -o tuned/
@@ -99,6 +100,8 @@ def train(
         ],
     )
     first = processes.rank() == 0
+    if precision is options.Precision.INT8:
+        raise UsageError("Training can't be done in int8.", "Use --precision auto or f32.")
     chosen = choose_device(device, threads or processes.cores_each(), precision.value, notify)
     run = set_up(request, chosen, notify if first else lambda notice: None)
     keep_large_blocks()

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from ocrcli.arrays import Array
 from ocrcli.errors import WeightsError, describe
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
+
+
+Int8 = Literal["never", "documents", "always"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,14 @@ class Stage:
     large: bool = False  # see `Engine.load`
 
 
+@dataclass(frozen=True, slots=True)
+class Samples:
+    """Usual inputs of a network that answers with the probabilities of classes, along its last axis."""
+
+    key: str  # names the network's weights and these inputs in the cache
+    make: Callable[[], Array]  # one batch of all
+
+
 #: Makes each stage's module, ready for inference, with example inputs. It must survive pickling.
 Build = Callable[[], Mapping[str, tuple["nn.Module", tuple["Tensor", ...]]]]
 
@@ -48,6 +59,8 @@ class Engine(Protocol):
     batch_size: int
     #: How many calls of one network run side by side.
     streams: int
+    #: Where the user allows int8.
+    int8: Int8
 
     def load(
         self,
@@ -57,6 +70,7 @@ class Engine(Protocol):
         best_class: bool = False,
         exact: bool = False,
         large: bool = False,
+        samples: Samples | None = None,
     ) -> Network:
         """Load an ONNX file; with `exact`, in float32 whatever the user chose.
 
@@ -65,6 +79,7 @@ class Engine(Protocol):
         With `pixels`, the first input is given as (N, H, W, 3) uint8 RGB and not as (N, 3, H, W) floats.
         With `best_class`, the first output's last axis is reduced where it lies, to four results: its argmax,
         its max, its last entry (a CTC alphabet's space) and its size.
+        With `samples`, it runs in int8 if that agrees with float32 on them.
         """
 
     def load_modules(

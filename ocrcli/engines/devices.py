@@ -3,15 +3,17 @@
 import importlib.util
 import math
 import os
+import platform
 import re
 import sys
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
-from ocrcli.engines.base import Engine
+from ocrcli.engines.base import Engine, Int8
 from ocrcli.errors import DeviceError, Notify, UsageError, describe
 
+_X86 = ("x86_64", "amd64")
 _NVIDIA_DRIVERS = ("/dev/nvidiactl", "/dev/dxg", "C:/Windows/System32/nvcuda.dll")  # Linux, WSL, Windows
 
 
@@ -20,25 +22,30 @@ class Device:
     name: str  # cpu, cuda, cuda:N or mps
     threads: int
     exact: bool  # float32 throughout
+    int8: Int8 = "never"
 
     def start(self, streams: int) -> Engine:
         """An engine for `streams` calls at once."""
         if self.name == "cpu" and importlib.util.find_spec("openvino"):
             from ocrcli.engines.openvino_engine import OpenVinoEngine
 
-            return OpenVinoEngine(self.threads, streams, self.exact)
+            return OpenVinoEngine(self.threads, streams, self.exact, self.int8)
         from ocrcli.engines.torch_engine import TorchEngine
 
         return TorchEngine(self.name, self.threads, self.exact)
 
 
 def choose_device(name: str, threads: int | None, precision: str, warn: Notify) -> Device:
-    if precision not in ("auto", "f32"):
-        raise UsageError(f"There is no precision '{precision}'.", "Choose auto or f32.")
+    if precision not in ("auto", "f32", "int8"):
+        raise UsageError(f"There is no precision '{precision}'.", "Choose auto, f32 or int8.")
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?|mps", name):
         raise UsageError(f"There is no device '{name}'.", "Choose auto, cpu, cuda, cuda:N or mps.")
     if threads is not None and threads < 1:
         raise UsageError("There must be at least one thread.")
+    if precision == "int8":
+        if name not in ("auto", "cpu") or not importlib.util.find_spec("openvino"):
+            raise UsageError("int8 runs only on a CPU, with OpenVINO.", "Use --precision auto.")
+        name = "cpu"
     if name == "auto":
         name = _likely_gpu() or "cpu"
         if name != "cpu" and (fault := fault_of(name)):
@@ -48,7 +55,9 @@ def choose_device(name: str, threads: int | None, precision: str, warn: Notify) 
         raise DeviceError(
             f"{fault}.", "Check the driver and that this PyTorch build supports it, or use --device cpu."
         )
-    return Device(name, threads or usable_cores(), precision == "f32")
+    usual: Int8 = "documents" if precision == "auto" and platform.machine().lower() in _X86 else "never"
+    int8: Int8 = "always" if precision == "int8" else usual
+    return Device(name, threads or usable_cores(), precision == "f32", int8)
 
 
 def usable_cores(cgroups: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")) -> int:

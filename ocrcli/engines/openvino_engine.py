@@ -11,7 +11,8 @@ import openvino as ov
 import openvino.opset13
 
 from ocrcli.arrays import Array
-from ocrcli.engines.base import Build, Network, Normalisation, Stage, unusable
+from ocrcli.engines.base import Build, Int8, Network, Normalisation, Samples, Stage, unusable
+from ocrcli.engines.quantising import quantised
 
 FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
 
@@ -19,10 +20,10 @@ FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
 class OpenVinoEngine:
     batch_size = 4
 
-    def __init__(self, threads: int, streams: int, exact: bool) -> None:
+    def __init__(self, threads: int, streams: int, exact: bool, int8: Int8 = "never") -> None:
         """`streams` calls run side by side and share the threads."""
         self._core = ov.Core()
-        self._threads, self.streams = threads, streams
+        self._threads, self.streams, self.int8 = threads, streams, int8
         # OpenVINO's own default says where bfloat16 is fast; some processors only emulate it.
         bfloat16 = not exact and self._core.get_property("CPU", "INFERENCE_PRECISION_HINT") == ov.Type.bf16
         self._config = {
@@ -45,11 +46,14 @@ class OpenVinoEngine:
         best_class: bool = False,
         exact: bool = False,
         large: bool = False,
+        samples: Samples | None = None,
     ) -> Network:
         try:
             model = self._core.read_model(path)
             if pixels:
                 model = _taking_pixels(model, pixels)
+            if samples:
+                model = quantised(self._core, model, samples)
             config = self._config | (FLOAT32 if exact else {})
             if large:
                 alone = config | {

@@ -11,13 +11,14 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from torch import Tensor
 
 from ocrcli.arrays import Array
-from ocrcli.engines.base import Build, Network, Normalisation, Stage, unusable
+from ocrcli.engines.base import Build, Int8, Network, Normalisation, Samples, Stage, unusable
 from ocrcli.engines.onnx_module import OnnxModule
 from ocrcli.errors import InputError
 
 
 class TorchEngine:
     streams = 1
+    int8: Int8 = "never"
     # Passes side by side would crash MPS and multiply a GPU's memory, also those of two engines.
     _one_pass = threading.Lock()
 
@@ -37,6 +38,7 @@ class TorchEngine:
         best_class: bool = False,
         exact: bool = False,
         large: bool = False,
+        samples: Samples | None = None,
     ) -> Network:
         try:
             model = onnx.load_model_from_string(path.read_bytes())

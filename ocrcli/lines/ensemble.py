@@ -16,7 +16,7 @@ from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import shape, uncovered
 from ocrcli.layout.paper import is_paper
-from ocrcli.lines.line import DOUBT, SURE
+from ocrcli.lines.line import DOCUMENT, DOUBT, SURE
 from ocrcli.lines.model import LineModel
 from ocrcli.lines.routing import Scripts
 from ocrcli.lines.words import as_region
@@ -34,7 +34,6 @@ LINE_OUTLINE = 0.7  # stands for the line model's detection scores, which are on
 
 NEAR, OVERLAP = 0.3, 0.4  # of the smaller outline: two are in one place, and only one may stay
 PHRASE = 3  # words of a line that vouch for each other
-DOCUMENT = 16  # lines on paper, which the line model reads best alone
 
 
 @dataclass(frozen=True, slots=True)

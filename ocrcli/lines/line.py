@@ -13,6 +13,7 @@ DOUBTFUL = 0.88  # upside-down text and clutter can read nearly this well
 SURE = 0.97  # and never this well
 AS_GOOD = 0.9  # the share of evidence that will do for a line with a better outline
 SLACK = 0.25  # in heights: how far a band or a character may lie from its ink
+DOCUMENT = 16  # lines on paper, from which it is no sign or label
 LONG = 8  # in heights: more than a word
 SHORT = 2.5  # in heights: a shorter band may be one tall character, so its shape shows no direction
 

@@ -11,7 +11,7 @@ from ocrcli.geometry.polygons import as_polygon
 from ocrcli.lines import curves, cutoff, glyphs, marks, overlaps, rings, scales, tokens
 from ocrcli.lines.diacritics import without_stray_marks
 from ocrcli.lines.direction import aligned, other_way_round, page_axis, read_in_direction, vertical_lines
-from ocrcli.lines.line import Line, is_short, read_lines
+from ocrcli.lines.line import DOCUMENT, Line, is_short, read_lines
 from ocrcli.lines.routing import Router, Scripts
 from ocrcli.lines.superscripts import with_superscripts
 from ocrcli.lines.words import as_region
@@ -68,16 +68,15 @@ class LineModel(Model):
 
     def read(self, image: Pixels, found: Sequence[Detection]) -> list[Line]:
         """Lines that something else has found, each as it lies."""
-        return read_lines(self._routed(image, found), image, found)
+        return read_lines(self._routed(image, found, on_paper=False), image, found)
 
-    def _routed(self, image: Pixels, found: Sequence[Detection]) -> Recogniser:
+    def _routed(self, image: Pixels, found: Sequence[Detection], on_paper: bool) -> Recogniser:
         assert self.recogniser, "loaded for detection only"
+        main = self.recogniser.for_documents() if on_paper and len(found) >= DOCUMENT else self.recogniser
         if not self._other_scripts:
-            return self.recogniser
+            return main
         axis = page_axis(found)
-        return Router(
-            self.recogniser, self._other_scripts, image, [aligned(item, axis).band for item in found]
-        )
+        return Router(main, self._other_scripts, image, [aligned(item, axis).band for item in found])
 
     def _survey(self, image: Pixels, finish: _Stage, turned: bool = False) -> list[Region]:
         detector, scale = self.detector, scales.overview_scale(image)
@@ -101,8 +100,8 @@ class LineModel(Model):
         return [_unread(aligned(item, axis)) for item in found]
 
     def _read(self, image: Pixels, found: list[Detection], scale: float) -> list[Region]:
-        recogniser, passes = self._routed(image, found), self._passes
-        on_paper = cutoff.is_on_paper(image, found)
+        passes, on_paper = self._passes, cutoff.is_on_paper(image, found)
+        recogniser = self._routed(image, found, on_paper)
         lines, direction = read_in_direction(recogniser, image, found)
         lines = [each for line in lines for each in self._look_again(recogniser, image, line, direction)]
         if Pass.RINGS in passes:

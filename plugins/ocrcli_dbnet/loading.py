@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from ocrcli.arrays import Array
-from ocrcli.engines import Engine, Network, Normalisation, Stage
+from ocrcli.engines import Engine, Network, Normalisation, Samples, Stage
 from ocrcli.engines.onnx_export import export_stages
+from ocrcli.files import sha256_of
 from ocrcli.lines import LineModel
 from ocrcli.plugin import Task, Weights
 from ocrcli.weights.description import STATE, read_description, write_description
@@ -19,6 +20,7 @@ from ocrcli_dbnet import paddle_config
 from ocrcli_dbnet.detector import DbDetector
 from ocrcli_dbnet.preprocessing import PUBLISHED, TRAINED
 from ocrcli_dbnet.recogniser import CtcRecogniser
+from ocrcli_dbnet.samples import SHEET, sample_strips
 from ocrcli_dbnet.settings import Settings
 
 CODE_VERSION = 1  # part of the cache key: raise it when the modules change what they compute
@@ -54,17 +56,25 @@ def _published(weights: Weights, task: Task, engine: Engine) -> LineModel:
     settings = Settings(weights.settings["pixel_threshold"], weights.settings["region_threshold"])
     with ThreadPoolExecutor(1) as thread:  # compiling is most of a small job's time
         if task is Task.SPOT:
-            pixels = Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
-            reading = thread.submit(
-                engine.load, weights.file("recogniser.onnx"), pixels=pixels, best_class=True
-            )
+            reading = thread.submit(_published_reader, weights, engine, engine.int8 == "always")
         pixels = paddle_config.detector_normalisation(weights.file("detector.yml"))
         network = engine.load(weights.file("detector.onnx"), pixels=pixels)
         detector = DbDetector(network, settings, None, finds_any_direction=True)
         if task is Task.DETECT:
             return LineModel(detector)
         classes = paddle_config.alphabet(weights.file("recogniser.yml"))
-    return LineModel(detector, CtcRecogniser(reading.result(), classes, engine, PUBLISHED))
+    quicker = partial(_published_reader, weights, engine, True) if engine.int8 == "documents" else None
+    return LineModel(
+        detector, CtcRecogniser(reading.result(), classes, engine, PUBLISHED, load_quicker=quicker)
+    )
+
+
+def _published_reader(weights: Weights, engine: Engine, in_int8: bool) -> Network:
+    path, pixels = weights.file("recogniser.onnx"), Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
+    key = f"dbnet-{sha256_of(path)[:32]}-{sha256_of(SHEET)[:8]}" if in_int8 else None
+    return engine.load(
+        path, pixels=pixels, best_class=True, samples=Samples(key, sample_strips) if key else None
+    )
 
 
 def _trained(weights: Weights, task: Task, engine: Engine) -> LineModel:

@@ -1,9 +1,11 @@
 """Reads bands with a CTC network."""
 
+import copy
 import math
+import threading
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
@@ -41,13 +43,24 @@ class CtcRecogniser(Recogniser):
         preprocessing: Preprocessing,
         score_offset: float = 0,
         least_score: float = Recogniser.least_score,
+        load_quicker: Callable[[], Network] | None = None,
     ) -> None:
-        """`network` answers as with `best_class`."""
+        """The networks answer as with `best_class`. The quicker one is loaded for the first document."""
+        self._load_quicker, self._loading = load_quicker, threading.Lock()
+        self._quicker: Network | None = None
         self._network, self._alphabet, self.preprocessing = network, classes, preprocessing
         self.score_offset, self.least_score = score_offset, least_score
         self.scripts = scripts_in(classes)
         self._batch_size = engine.batch_size
         self._threads = ThreadPoolExecutor(engine.streams)
+
+    def for_documents(self) -> Recogniser:
+        if not self._load_quicker:
+            return self
+        twin = copy.copy(self)
+        with self._loading:
+            twin._network = self._quicker = self._quicker or self._load_quicker()
+        return twin
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
         groups = (bands[first : first + LINES_AT_ONCE] for first in range(0, len(bands), LINES_AT_ONCE))

@@ -1,0 +1,120 @@
+"""Turns the 1 x 1 convolutions of a network of strips into int8. They are two thirds of its time.
+
+It goes by the graph's operators and shapes, never by its names.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as op
+
+from ocrcli.arrays import Array
+from ocrcli.engines.base import Samples
+from ocrcli.files import cache_folder, is_sealed, replacing, seal, write_durably
+
+VERSION = 1  # part of the cache key: raise it when this file changes what it makes
+LEAST_WEIGHTS = 4000  # a smaller convolution does not repay the conversion of its input
+# Seven bits, since processors without VNNI saturate when they add two products of eight.
+LARGEST_WEIGHT = 63
+BALANCE = 0.5  # 1 gives each channel its own range, and so makes the weights uneven (Xiao et al. 2023)
+SURE, DISAGREEMENT = 0.9, 0.015  # of the answers that float32 is that sure of, this share may differ
+BATCH = 4
+# One thread, so that the figures are the same whatever the size of the job that measures them.
+_PLAIN = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+
+
+def quantised(core: Any, model: Any, samples: Samples) -> Any:
+    """Or the model as it is, if int8 disagrees with it. What was measured is kept for the next time."""
+    if not (layers := _layers(model)):
+        return model
+    path = cache_folder() / "ranges" / f"{samples.key}-{VERSION}-{len(layers)}.bin"
+    if is_sealed(path):
+        ranges = np.fromfile(path, np.float32).reshape(3, -1)
+    else:
+        try:
+            ranges = _checked_ranges(core, model, samples.make())
+        except RuntimeError:  # OpenVINO has no int8 form of this graph
+            return model
+        _keep(path, ranges)
+    return _in_int8(model, ranges) if ranges.size else model
+
+
+def _keep(path: Path, ranges: Array) -> None:
+    with suppress(OSError):  # without a cache, each run measures again
+        with replacing(path) as scratch:
+            write_durably(scratch, ranges.tobytes())
+        seal(path)
+
+
+def _checked_ranges(core: Any, model: Any, inputs: Array) -> Array:
+    """The least, greatest and mean value of each channel, from half of the inputs. The others check them."""
+    axes, reductions = op.constant(np.array([0, 2, 3])), (op.reduce_min, op.reduce_max, op.reduce_mean)
+    copy = model.clone()
+    figures = [op.concat([reduce(n.input_value(0), axes) for n in _layers(copy)], 0) for reduce in reductions]
+    seen = np.array(list(_answers(core, ov.Model(figures, copy.get_parameters()), inputs[::2])))
+    ranges = np.array([seen[:, 0].min(axis=0), seen[:, 1].max(axis=0), seen[:, 2].mean(axis=0)], np.float32)
+    sure = differing = 0
+    both = (_answers(core, each, inputs[1::2]) for each in (model, _in_int8(model.clone(), ranges)))
+    for (exact, *_), (rough, *_) in zip(*both, strict=True):
+        counts = exact.max(axis=-1) > SURE
+        sure += counts.sum()
+        differing += (exact.argmax(axis=-1) != rough.argmax(axis=-1))[counts].sum()
+    return ranges if differing < DISAGREEMENT * sure else ranges[:, :0]
+
+
+def _answers(core: Any, model: Any, inputs: Array) -> Iterator[tuple[Array, ...]]:
+    compiled = core.compile_model(model, "CPU", _PLAIN)
+    for first in range(0, len(inputs), BATCH):
+        yield compiled([np.ascontiguousarray(inputs[first : first + BATCH])]).to_tuple()
+
+
+def _layers(model: Any) -> list[Any]:
+    def is_worth_it(node: Any) -> bool:
+        weights, attributes = _weights_of(node), node.get_attributes()
+        is_pooled = node.input_value(0).get_partial_shape()[-1] == ov.Dimension(1)
+        is_padded = any([*attributes["pads_begin"], *attributes["pads_end"]])
+        return weights.shape[2:] == (1, 1) and weights.size >= LEAST_WEIGHTS and not (is_pooled or is_padded)
+
+    return [n for n in model.get_ordered_ops() if n.get_type_name() == "Convolution" and is_worth_it(n)]
+
+
+def _weights_of(convolution: Any) -> Array:
+    """Empty unless they are constant."""
+    node = convolution.input_value(1).get_node()
+    while node.get_type_name() == "Identity":
+        node = node.input_value(0).get_node()
+    return np.asarray(node.get_data() if node.get_type_name() == "Constant" else ())
+
+
+def _in_int8(model: Any, ranges: Array) -> Any:
+    """Changes the model in place."""
+    layers = _layers(model)
+    ends = np.cumsum([_weights_of(layer).shape[1] for layer in layers])
+    for layer, own in zip(layers, np.split(ranges, ends[:-1], axis=1), strict=True):
+        layer.output(0).replace(_quantised_layer(layer, *own).output(0))
+    return model
+
+
+def _quantised_layer(layer: Any, least: Array, greatest: Array, mean: Array) -> Any:
+    span = np.maximum(greatest - least, 1e-6)
+    width = span**BALANCE * span.max() ** (1 - BALANCE)
+    # A channel that keeps close to one end, as after a ReLU, needs no room beyond that end.
+    low, step = least - (width - span) * np.clip((mean - least) / span, 0, 1), width / 255
+    weights = _weights_of(layer)[:, :, 0, 0]
+    scales = np.maximum(np.abs(weights * step).max(axis=1, keepdims=True), 1e-12) / LARGEST_WEIGHT
+    whole = np.rint(weights * step / scales)
+    # The mean input gives just what it gave before, which cancels most of the rounding.
+    bias = (weights * mean - whole * scales * ((mean - low) / step)).sum(axis=1)
+
+    def by_channel(values: Array | float) -> Any:
+        return op.constant(np.reshape(values, (1, -1, 1, 1)).astype(np.float32))
+
+    levels = op.fake_quantize(layer.input_value(0), *map(by_channel, (low, low + width, 0, 255)), 256)
+    kernel = op.convert(op.constant(whole.astype(np.int8)[..., None, None]), "f32")
+    kernel = op.multiply(kernel, op.constant(scales.astype(np.float32)[..., None, None]))
+    strides = layer.get_attributes()["strides"]
+    return op.add(op.convolution(levels, kernel, strides, [0, 0], [0, 0], [1, 1]), by_channel(bias))

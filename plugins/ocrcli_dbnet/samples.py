@@ -1,0 +1,16 @@
+"""Synthetic strips like those that a recogniser meets. `recipes/samples.py` draws them."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from ocrcli.arrays import Array
+from ocrcli_dbnet.preprocessing import HEIGHT
+
+SHEET = Path(__file__).with_name("samples.jpg")
+
+
+def sample_strips() -> Array:
+    with Image.open(SHEET) as sheet:
+        return np.asarray(sheet).reshape(-1, HEIGHT, sheet.width, 3)
