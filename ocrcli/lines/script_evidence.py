@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ocrcli.geometry.band import Band
-from ocrcli.lines.line import DOUBT, DOUBTFUL, SURE
+from ocrcli.lines.line import DOUBTFUL, SURE
 from ocrcli.plugin import Reading, Stretch
 from ocrcli.writing import lookalikes
-from ocrcli.writing.scripts import COMMON, VIETNAMESE, is_cjk, is_vietnamese, script_of
+from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_cjk, is_vietnamese, script_of
 
 CONFIDENT = 0.85  # of a stretch or a letter
 WIDTH = 0.7  # that one surely read character accounts for; twice that for Han
+FAIR, POOR = 0.8, 0.6  # the score that a reading needs, and the least if its script is plain otherwise
 PROOF = 2.0  # of a script that we can't read; twice that of one whose reading is poor
 SYMBOLS = 4  # Greek letters, fewer of which may be part of a formula
 
@@ -34,7 +35,13 @@ class Finding:
         scripts = list(self.amounts())
         if not self.reading.text:  # a line that is upside down reads as nothing
             return set(filter(self._names, scripts))
-        return {script for script in scripts if (self._reads if script in readable else self._names)(script)}
+        scripts += [script_of(character[0]) for character in self.reading.characters]
+        scripts += [VIETNAMESE] * is_vietnamese(self.reading.text)
+        return {
+            script
+            for script in set(scripts) - {COMMON}
+            if (self._reads if script in readable else self._names)(script)
+        }
 
     def _names(self, script: str) -> bool:
         return self.amounts(CONFIDENT)[script] > PROOF * (1 if self.rival.score < DOUBTFUL else 1.5)
@@ -44,25 +51,29 @@ class Finding:
         telling = [
             score
             for character, score in zip(self.reading.characters, self.reading.scores, strict=True)
-            if _tells(character) == script
+            if _tells(character, script)
         ]
         sure = sum(score > CONFIDENT for score in telling)
         if script == VIETNAMESE:  # the rival is sure of it too, but leaves letters out
-            return sure > 0 and amounts[script] > PROOF / 2 and self.reading.score > DOUBTFUL
-        if script == "Grek" and len(telling) < SYMBOLS and len(telling) < len(self.reading.text) - 2:
+            is_named = amounts[script] > PROOF / 2 and self.reading.score > DOUBTFUL
+            return sure > 0 and (is_named or self.reading.score > SURE)
+        may_be_formula = len(telling) < min(SYMBOLS, len(self.reading.text) - 2) and confident < PROOF
+        if script == "Grek" and may_be_formula:
             return False
+        # A short word gives the script's own head little to go by, but may read beyond doubt.
+        if sure > 1 and self.reading.score > max(SURE, self.rival.score):
+            return True
         is_most = amounts[script] > max(0.6 * sum(amounts.values()), PROOF / 2)
-        is_better = (
-            self.reading.score > max(self.rival.score, DOUBT) or self.reading.score > self.rival.score + 0.4
-        )
+        is_plain = self.amounts(SURE)[script] > PROOF / 2 or self.reading.score > self.rival.score + 0.3
+        is_better = self.reading.score > max(self.rival.score, POOR if is_plain else FAIR)
         is_word = is_most and len(telling) > 1 and (is_better or sure > 2)
         return is_word or (sure > 2 and confident > PROOF / 2) or (len(telling) > 2 and confident > 2 * PROOF)
 
 
 def may_be_misread(rival: Reading) -> bool:
     """A reading that is unsure, or that has the stray Greek and accents which other scripts are taken for."""
-    odd = sum(c.isalpha() and not c.isascii() and not is_cjk(c) for c in rival.characters)
-    return rival.score < DOUBT or (rival.score < SURE and odd > 1)
+    odd = any(c.isalpha() and not c.isascii() and not is_cjk(c) for c in rival.characters)
+    return rival.score < FAIR or odd
 
 
 def amounts_of(band: Band, stretches: Iterable[Stretch], least: float = 0) -> dict[str, float]:
@@ -102,8 +113,8 @@ def unexplained(
     return list(map(doubted, stretches))
 
 
-def _tells(character: str) -> str:
-    """The one script that it can be in."""
-    if is_vietnamese(character):
-        return VIETNAMESE
-    return script_of(character[0]) if len(lookalikes.possible_scripts([character])) < 2 else COMMON
+def _tells(character: str, script: str) -> bool:
+    """Whether it is in that script, and can't be taken for a plain Latin letter."""
+    if script == VIETNAMESE:
+        return is_vietnamese(character)
+    return script_of(character[0]) == script and LATIN not in lookalikes.possible_scripts([character])
