@@ -9,7 +9,7 @@ from PIL import Image
 
 from ocrcli.errors import InputError
 from ocrcli.evaluation.label_formats import Label
-from ocrcli.evaluation.metrics import LabelStyle, edit_distance, score_image, words_of
+from ocrcli.evaluation.metrics import LabelStyle, edit_distance, score_image, verdicts, words_of
 from ocrcli.evaluation.sets import read_set
 from ocrcli.results import Region
 from support import EXPECTED, INPUTS, box, line, ocr, shade, shared
@@ -128,6 +128,20 @@ def test_eval_runs_a_model_and_draws_the_worst_images(weights_dir, reader, tmp_p
         report["read"]["precision"],
     ) == ("line", 100, 66.67, 94.44)
     assert Image.open(tmp_path / "worst/01-plain.png.jpg").height > 2 * 233
+    both = "eval", tmp_path, "--weights-dir", weights_dir, "-m", "dbnet:small", "-m", "dbnet:mini"
+    _, _, small, mini = (row.split() for row in ocr(*both).stdout.splitlines())
+    assert (small[:4], mini[0]) == (["dbnet:small", "100.0", "66.7", "94.4"], "dbnet:mini")
+
+
+def test_pictures_tell_hits_misses_and_wrong_readings_apart():
+    labels = [Label(box(0, 50 * n, 90), text, False) for n, text in enumerate(["open", "daily", "late"])]
+    regions = [Region(box(0, y, 90), 1, text, 1) for y, text in ((0, "open"), (50, "dairy"), (200, "x"))]
+    assert [(kind, caption) for kind, _, caption in verdicts(regions, labels, LabelStyle(by_line=False))] == [
+        ("hit", ""),
+        ("misread", "dairy ≠ daily"),
+        ("not labelled", "x"),
+        ("missed", "late"),
+    ]
 
 
 @pytest.mark.parametrize(("name", "by_line"), [("totaltext", False), ("icdar2015", False), ("chinese", True)])
