@@ -232,3 +232,25 @@ def test_every_word_is_in_exactly_one_block(pieces, angle):
 )
 def test_words_are_joined_across_lines(lines, text):
     assert reflowed(lines, {"sea-going"}) == text
+
+
+def two_halves(gaps, shifts):
+    """Lines that were each found whole, with a space near the middle of each."""
+    sheet, font = Sheet(), ImageFont.truetype(noto("Sans", "Regular"), 22)
+    left, right = "the harbour was dredged in", "March and the work was done"
+    for row, (gap, shift) in enumerate(zip(gaps, shifts, strict=True)):
+        y = 300 + 30 * row
+        sheet.write(left, 500 + shift - gap - font.getlength(left), y)
+        sheet.write(right, 500 + shift, y)
+        b, a = sheet.regions.pop(), sheet.regions.pop()
+        outline = a.polygon[0], b.polygon[1], b.polygon[2], a.polygon[3]
+        sheet.regions.append(Region(outline, 0.9, f"{left} {right}", 0.99, a.words + b.words))
+    return sheet.layout().regions
+
+
+def test_lines_are_cut_at_a_narrow_gutter():
+    assert [region.text[:3] for region in two_halves([14] * 6, [0] * 6)] == ["the"] * 6 + ["Mar"] * 6
+
+
+def test_a_river_through_a_justified_paragraph_is_no_gutter():
+    assert len(two_halves([10] * 6, [0, 0, 5, -5, 0, 0])) == 6

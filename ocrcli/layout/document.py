@@ -36,7 +36,7 @@ class Document:
             self._place(regions, frame.corrected(homography))
             self._look(pixels)
         self._change(with_checkboxes(self.regions, self._words, self._sheet, self.frame))
-        self._change(cut_at_gutters(self.regions, self._words, unit))
+        self._change(cut_at_gutters(self.regions, self._words, self._sheet))
         self._change(with_initials(self.regions, self.frame, unit))
         self._tables: dict[Run, Found] = {}  # by the run that stands for each
 

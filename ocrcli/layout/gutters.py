@@ -8,28 +8,34 @@ from functools import partial
 from itertools import groupby, pairwise
 from statistics import fmean, median
 
+import numpy as np
+
+from ocrcli.arrays import Array
 from ocrcli.layout.patterns import is_figure
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.runs import Run
+from ocrcli.layout.sheet import Sheet
 from ocrcli.results import Region
 
 ROWS = 5  # that a gutter runs through, at least
 # In line heights.
 FLUSH = 0.3  # how far a line's start may be from its column's edge
 COLUMN = 7  # the least width of a column
+CHANNEL = 0.3  # the least width of blank paper that runs straight down a gutter
 CANDIDATES = 12
 
 
-def cut_at_gutters(regions: Sequence[Region], words: Sequence[Sequence[Run]], unit: float) -> list[Region]:
+def cut_at_gutters(regions: Sequence[Region], words: Sequence[Sequence[Run]], sheet: Sheet) -> list[Region]:
     """`words` are each region's, from left to right on the straightened page."""
-    cuts = defaultdict(set)
+    cuts, unit = defaultdict(set), sheet.line_height
     if any(own[-1].right - own[0].left > 2 * COLUMN * unit for own in words):
-        for word in _after_gutters(rows_of([word for own in words for word in own]), unit):
+        for word in _after_gutters(rows_of([word for own in words for word in own]), sheet):
             cuts[word.members[0]].add(words[word.members[0]].index(word))
     return [part for index, region in enumerate(regions) for part in _cut(region, sorted(cuts[index] - {0}))]
 
 
-def _after_gutters(rows: list[list[Run]], unit: float) -> Iterator[Run]:
+def _after_gutters(rows: list[list[Run]], sheet: Sheet) -> Iterator[Run]:
+    unit = sheet.line_height
     step = FLUSH * unit
     pairs = [(a, b) for row in rows for a, b in pairwise(row)]
     starts = Counter(round(b.left / step) for _, b in pairs)
@@ -41,7 +47,12 @@ def _after_gutters(rows: list[list[Run]], unit: float) -> Iterator[Run]:
         for crossed, group in groupby(found, partial(_crosses, edge, 2.5 * step)):
             clear = [] if crossed else [(row, at) for row, at in group if 0 < at < len(row)]
             flush = [(row, at) for row, at in clear if abs(row[at].left - edge) <= 1.5 * step]
-            if len(flush) >= max(ROWS, 0.6 * len(clear)) and _is_prose(flush, unit):
+            is_aligned = len(flush) >= max(ROWS, 0.6 * len(clear))
+            if (
+                is_aligned
+                and _is_prose(flush, unit)
+                and _is_open([row[at] for row, at in flush], edge, sheet)
+            ):
                 yield from (row[at] for row, at in clear)
 
 
@@ -61,6 +72,24 @@ def _is_prose(rows: Sequence[tuple[list[Run], int]], unit: float) -> bool:
     gaps = sorted(row[at].left - row[at - 1].right for row, at in rows)
     is_wider = gaps[len(gaps) // 4] > min(1.25 * spaces[len(spaces) // 2], 0.7 * unit)
     return wide > 0.7 * len(rows) and figures < 0.3 and filled > 0.7 and (is_wider or len(rows) >= 2 * ROWS)
+
+
+def _is_open(starts: Sequence[Run], edge: float, sheet: Sheet) -> bool:
+    """The spaces of a justified paragraph line up too, as a river. Only the pixels show that it winds."""
+    unit = sheet.line_height
+    blank = []
+    for word in starts:
+        patch = sheet.grey[sheet.window(replace(word, left=edge - 1.5 * unit, right=edge + unit), -0.15)]
+        if patch.size:
+            # A rule between the columns is as even as paper.
+            blank.append(np.ptp(patch, axis=0) <= 0.4 * np.ptp(patch))
+    # A few lines at a time, since a page may be bent.
+    widths = [_widest(np.all(blank[at : at + ROWS], axis=0)) for at in range(len(blank) - ROWS + 1)]
+    return median(widths or [0]) >= CHANNEL * unit * sheet.scale
+
+
+def _widest(blank: Array) -> int:
+    return max((len(list(run)) for is_blank, run in groupby(blank) if is_blank), default=0)
 
 
 def _cut(region: Region, starts: Sequence[int]) -> Iterator[Region]:
