@@ -13,6 +13,7 @@ import openvino.opset13
 from ocrcli.arrays import Array
 from ocrcli.engines.base import Build, Int8, Network, Normalisation, Samples, Stage, unusable
 from ocrcli.engines.quantising import quantised
+from ocrcli.engines.subpixel import enlarge_last
 
 FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
 
@@ -50,6 +51,7 @@ class OpenVinoEngine:
     ) -> Network:
         try:
             model = self._core.read_model(path)
+            enlarge_last(model)
             if pixels:
                 model = _taking_pixels(model, pixels)
             if samples:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ocrcli.arrays import Array, Pixels, Points
+from ocrcli.geometry.canvas import resized
 from ocrcli.geometry import bezier
 
 CURVE_POINTS = 49  # on each side of a curved band
@@ -131,7 +132,7 @@ class Band:
         patch = image[low[1] : high[1], low[0] : high[0]]
         if (shrink := 1.25 * height / self.height) < 0.8:  # averaged first, or thin strokes would alias
             target = np.maximum(np.rint((high - low) * shrink), 1).astype(int)
-            patch = cv2.resize(patch, tuple(target), interpolation=cv2.INTER_AREA)
+            patch = resized(patch, *target)
         scale = np.array(patch.shape[1::-1]) / (high - low)
         u = (np.arange(width) + 0.5) / width
         v = (np.arange(height, dtype=np.float32)[:, None] + 0.5) / height
