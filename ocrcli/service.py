@@ -171,8 +171,9 @@ class PooledService(Service):
         super().__init__(chosen)
         return_large_blocks()
         threads, self._files = chosen.device.threads, files
-        self.capacity = threads + 1  # one file is decoded or written while the others are read
-        self._model_threads = ThreadPoolExecutor(threads)
+        readers = threads + (threads > 1)  # the spare takes the core of one that waits for the GIL
+        self.capacity = readers + 1  # one file is decoded or written while the others are read
+        self._model_threads = ThreadPoolExecutor(readers)
         self._spare_pages = threading.Semaphore(threads)  # that files may hold beyond one each
         self._decoders: queue.LifoQueue[IsolatedDecoder] = queue.LifoQueue()
         for _ in range(self.capacity):

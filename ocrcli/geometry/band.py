@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ocrcli.arrays import Array, Pixels, Points
-from ocrcli.geometry.canvas import resized
 from ocrcli.geometry import bezier
+from ocrcli.geometry.canvas import resized
 
 CURVE_POINTS = 49  # on each side of a curved band
 OUTLINE_STEP = math.radians(12)  # a curved outline gets a vertex for each such turn

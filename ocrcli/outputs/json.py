@@ -3,12 +3,14 @@
 import json
 import re
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 from ocrcli.outputs.writer import TextualWriter
 from ocrcli.results import Page
 
 SCHEMA = 1
+LONG_LISTS = ("regions", "words", "blocks", "cells")
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")  # controls, line breaks, bytes of odd file names
 _COORDINATES = re.compile(r"\[\n[\d\s,.\[\]-]+\]")  # a raw line break is never inside a string
 
@@ -43,18 +45,23 @@ def failure_line(source: str, error: str) -> bytes:
 
 
 def _data(value: Any, digits: int = 4) -> Any:
-    if isinstance(value, tuple | list):
-        return [_data(item, digits) for item in value]
-    if is_dataclass(value):
-        items = ((field.name, getattr(value, field.name)) for field in fields(value))
-        present = [(name, item) for name, item in items if item is not None and item is not False]
-        present.sort(
-            key=lambda entry: entry[0] in ("regions", "words", "blocks", "cells")
-        )  # the long lists last
-        return {
-            name: _data(item, 2 if name in ("polygon", "bezier", "unread") else 4) for name, item in present
-        }
-    return value if isinstance(value, str | int) else round(float(value), digits)
+    if isinstance(value, (str, int)):
+        return value
+    if isinstance(value, (tuple, list)):
+        return [round(item, digits) if type(item) is float else _data(item, digits) for item in value]
+    if not is_dataclass(value):
+        return round(float(value), digits)
+    items = ((name, getattr(value, name), digits) for name, digits in _fields_of(value.__class__))
+    return {
+        name: _data(item, digits) for name, item, digits in items if item is not None and item is not False
+    }
+
+
+@cache
+def _fields_of(kind: Any) -> list[tuple[str, int]]:
+    """Each name with its numbers' digits. The long lists come last."""
+    names = sorted((field.name for field in fields(kind)), key=LONG_LISTS.__contains__)
+    return [(name, 2 if name in ("polygon", "bezier", "unread") else 4) for name in names]
 
 
 def _dumps(data: Any, indent: int | None = None) -> str:
