@@ -96,7 +96,7 @@ def _lines(grey: Array, allowed: Array, unit: float, shortest: float) -> list[Ru
 
     slope = cv2.Sobel(grey, cv2.CV_16S, 0, 1)  # four times the difference
     noise = float(np.median(np.abs(slope[::7, ::7])))
-    least = max(4 * CONTRAST, 4 * noise)
+    least = max(4 * CONTRAST, round(4 * noise))  # whole, or each pixel would be compared as a float
     edges = [(edge.view(np.uint8) & allowed, STROKE) for edge in (slope > least, slope < -least)]
     if noise > CONTRAST / 2:  # it breaks a faint rule, which shows again when averaged along its length
         crosswise = (
