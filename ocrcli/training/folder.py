@@ -26,6 +26,22 @@ CHECKPOINT = "checkpoint.pt"
 LOCK = ".lock"
 
 
+def checkpoint_in(folder: Path) -> dict[str, Any] | None:
+    """None if the folder is new. Raises if it holds anything but a run."""
+    path, hint = folder / CHECKPOINT, "Choose a new or empty folder."
+    if not path.exists():
+        if folder.is_file() or any(not file.name.startswith(".") for file in folder.glob("*")):
+            raise UsageError(f"{folder} is in use.", hint)
+        return None
+    try:
+        saved: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+        if saved["schema"] != SCHEMA:
+            raise ValueError(f"its schema is {saved['schema']}, and this version reads {SCHEMA}")
+    except Exception as error:  # the unpickler raises many unrelated types
+        raise WeightsError(f"Can't resume from {path}: {describe(error)[:200]}.", hint) from error
+    return saved
+
+
 @dataclass(frozen=True, slots=True)
 class RunFolder:
     path: Path
@@ -44,17 +60,8 @@ class RunFolder:
 
     def checkpoint(self) -> dict[str, Any] | None:
         """None if the folder is new. Raises if it holds anything but this run."""
-        path, hint = self.path / CHECKPOINT, "Choose a new or empty folder."
-        if not path.exists():
-            if self.path.is_file() or any(not file.name.startswith(".") for file in self.path.glob("*")):
-                raise UsageError(f"{self.path} is in use.", hint)
+        if (saved := checkpoint_in(self.path)) is None:
             return None
-        try:
-            saved: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-            if saved["schema"] != SCHEMA:
-                raise ValueError(f"its schema is {saved['schema']}, and this version reads {SCHEMA}")
-        except Exception as error:  # the unpickler raises many unrelated types
-            raise WeightsError(f"Can't resume from {path}: {describe(error)[:200]}.", hint) from error
         if changed := [key for key, value in saved["identity"].items() if self.identity.get(key) != value]:
             raise UsageError(
                 f"{self.path} holds a run that differs in: {', '.join(changed)}.",

@@ -19,12 +19,12 @@ from ocrcli.evaluation.metrics import LabelStyle
 from ocrcli.evaluation.sets import Sample, read_set
 from ocrcli.training.backbones import imagenet_state
 from ocrcli.training.contract import Trainer
-from ocrcli.training.folder import RunFolder
+from ocrcli.training.folder import RunFolder, checkpoint_in
 from ocrcli.training.labelled import checked, pixels_of, text_of
 from ocrcli.training.loop import Run
 from ocrcli.training.material import Material
 from ocrcli.training.request import Request, changed
-from ocrcli.training.start import carry_over, starting_point
+from ocrcli.training.start import as_begun, carry_over, starting_point
 from ocrcli.training.synthetic.fonts import Fonts
 from ocrcli.training.synthetic.painter import Painter
 from ocrcli.training.synthetic.prose import PUNCTUATION, Prose
@@ -44,7 +44,10 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     if entry.plugin.trainer is None:
         raise UsageError(f"{entry.plugin_name} can't be trained.")
     kind: type[Trainer] = entry.plugin.trainer()
-    recipe, start, origin = starting_point(request, entry, kind, notify)
+    point = starting_point(request, entry, kind, notify)
+    if saved := checkpoint_in(request.output):
+        point = as_begun(request, entry, point, saved["identity"])
+    recipe, start, origin = point
     recipe = changed(recipe, request.changes)
     plan = recipe.plan
     if not request.sets and not plan.synthetic:
@@ -100,7 +103,7 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
 
     torch.manual_seed(plan.seed)
     network = trainer.network()
-    if start:
+    if start and not resuming:
         carry_over(start, trainer, network, notify)
     elif not (resuming or only_reads):  # noqa: SIM102
         if state := imagenet_state(trainer.settings.backbone, request.weights_dir, notify):

@@ -1,10 +1,13 @@
 """Where a run starts: from a recipe, or from weights to be fine-tuned."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any
 
 from torch import nn
 
 from ocrcli import zoo
+from ocrcli.catalog import Variant
 from ocrcli.errors import Notify, UsageError
 from ocrcli.plugin import Task
 from ocrcli.training.contract import Recipe, Trained, Trainer
@@ -15,11 +18,10 @@ from ocrcli.weights.store import gather
 FINE_TUNING_STEPS = 2000
 FINE_TUNING_RATE = 0.2  # of the recipe's
 
+Point = tuple[Recipe, Trained | None, str]  # the recipe, any weights to go on from, and a name for both
 
-def starting_point(
-    request: Request, entry: zoo.Entry, kind: type[Trainer], notify: Notify
-) -> tuple[Recipe, Trained | None, str]:
-    """The recipe, any weights to go on from, and a name for both."""
+
+def starting_point(request: Request, entry: zoo.Entry, kind: type[Trainer], notify: Notify) -> Point:
     if request.recipe is not None:
         if request.weights:
             raise UsageError(
@@ -30,8 +32,7 @@ def starting_point(
                 f"There is no recipe '{request.recipe}'.", f"Choose from: {', '.join(kind.recipes)}."
             )
         return kind.recipes[request.recipe], None, entry.plugin_name
-    named = ":" in request.model or request.weights
-    variant = entry.variant if named else entry.plugin.catalog.built_in or entry.variant
+    variant = _variant(request, entry)
     only_onnx = any(key.endswith(".onnx") for key in variant.files) and STATE not in variant.files
     if only_onnx and not request.weights:  # said before a download, not after
         raise UsageError(
@@ -42,6 +43,26 @@ def starting_point(
     start = kind.open(weights)
     plan = replace(start.recipe.plan, steps=FINE_TUNING_STEPS, rate=FINE_TUNING_RATE * start.recipe.plan.rate)
     return replace(start.recipe, plan=plan), start, f"{entry.plugin_name} {weights.digest}"
+
+
+def as_begun(request: Request, entry: zoo.Entry, point: Point, identity: Mapping[str, Any]) -> Point:
+    """For a run that is resumed. The recipes and the built-in weights may have changed since it began."""
+    recipe, start, origin = point
+    is_built_in = start and not request.weights and _variant(request, entry) == entry.plugin.catalog.built_in
+    if identity["model"] != origin and not (
+        is_built_in and identity["model"].startswith(f"{entry.plugin_name} ")
+    ):
+        return point
+    own = {field.name: identity[field.name] for field in fields(recipe.settings) if field.name in identity}
+    if "backbone" in own and not start:  # some recipes differ in nothing else
+        own["backbone"] = recipe.settings.backbone
+    recipe = replace(recipe, settings=type(recipe.settings)(**own))
+    return recipe, start and replace(start, alphabet=identity["characters"]), identity["model"]
+
+
+def _variant(request: Request, entry: zoo.Entry) -> Variant:
+    named = ":" in request.model or request.weights
+    return entry.variant if named else entry.plugin.catalog.built_in or entry.variant
 
 
 def carry_over(start: Trained, trainer: Trainer, network: nn.Module, notify: Notify) -> None:
