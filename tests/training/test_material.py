@@ -1,5 +1,7 @@
 """Synthetic text, augmentation, and the targets made from them."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -135,3 +137,18 @@ def test_a_caseless_label_accepts_either_case():
     )
     loss(logits, True).backward()
     np.testing.assert_allclose(2 * logits.grad[0, 0], [0.1, 0.7 - 0.7 / 0.9, 0.2 - 0.2 / 0.9], atol=1e-5)
+
+
+@pytest.mark.parametrize("letters", [{"initials": 0.7}, {"bounce": 0.06}, {"stacked": True}])
+def test_labels_enclose_letters_of_any_style(letters):
+    plain = Style(Font(None), 0, 1.5, 1.3, True)
+    styled, usual = (
+        typeset(np.random.default_rng(0), lambda: "Hugo", style, 8, 1)
+        for style in (replace(plain, **letters), plain)
+    )
+    assert not np.array_equal(styled.ink, usual.ink)
+    for word in styled.lines[0]:
+        window = np.s_[round(word.top) : round(word.bottom), round(word.left) : round(word.right)]
+        assert styled.ink[window].any()
+        styled.ink[window] = 0
+    assert not styled.ink.any()

@@ -15,13 +15,14 @@ from ocrcli.training.chance import log_uniform, one_of
 from ocrcli.training.scene import Mark, Scene
 from ocrcli.training.synthetic import grounds
 from ocrcli.training.synthetic.fonts import EM, Font, Fonts
+from ocrcli.training.synthetic.lettering import letter
 from ocrcli.training.synthetic.pose import Pose
 from ocrcli.training.synthetic.typeset import BORDER, Block, Box, Style, spanning, typeset
 from ocrcli.training.synthetic.words import Words
 
 SIGN_AREA = 7000  # pixels of picture for each attempt at a sign
 PLACES = 12  # tried for each sign
-MAX_ARC = 2.6  # radians
+MAX_ARC = 2.8  # radians that a word may bend through; a line may go twice as far round
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -86,19 +87,26 @@ class Painter:
 
     def _sign(self, rng: Generator, image: Pixels, taken: Array, size: float) -> list[Mark]:
         side, em = len(image), 1.1 * size
-        tracking = rng.normal(0.01, 0.02) + rng.exponential(0.12) * (rng.random() < 0.25)
-        style = Style(
-            self.fonts.pick(rng), tracking, rng.uniform(1, 1.7), rng.uniform(1, 1.5), rng.random() < 0.7
-        )
-        squeeze = log_uniform(rng, 0.7, 1.25)
+        tracking = rng.normal(0.01, 0.02) + rng.exponential(0.16) * (rng.random() < 0.3)
         bends = rng.random() < self.curved
-        width = min(log_uniform(rng, 5 if bends else 3, 13), (1.1 if bends else 0.95) * side / em / squeeze)
-        rows = one_of(rng, (1, 1, 1, 2) if bends else (1, 1, 2, 2, 3))
+        style = Style(
+            self.fonts.pick(rng),
+            tracking,
+            space=rng.uniform(1, 1.7),
+            leading=rng.uniform(0.95, 1.5),
+            centred=rng.random() < 0.7,
+            initials=rng.uniform(0.65, 0.85) if rng.random() < 0.1 else 1,
+            bounce=rng.uniform(0, 0.06) * (rng.random() < 0.12),
+            stacked=not bends and rng.random() < 0.025,
+        )
+        squeeze = log_uniform(rng, 0.62, 1.3)
+        width = min(log_uniform(rng, 4 if bends else 3, 15), (1.4 if bends else 0.95) * side / em / squeeze)
+        rows = 1 if style.stacked else one_of(rng, (1, 1, 1, 2) if bends else (1, 1, 2, 2, 3))
         block = self._block(rng, style, width, rows, one_of(rng, (0, 1, 1, 2, 2, 2)), 0.1)
         if not block.lines:
             return []
         whole = _around(block)
-        pose = _random_pose(rng, whole, em / EM * np.array([squeeze, 1]), bends)
+        pose = _random_pose(rng, block, em / EM * np.array([squeeze, 1]), bends, style.stacked)
         board = pose.band(whole).outline()
         if (offset := _free_place(rng, taken, board)) is None:
             return []
@@ -114,7 +122,7 @@ class Painter:
         panel = (
             cv2.dilate(panel, np.ones((int(em * rng.uniform(0.1, 0.6)) + 1,) * 2, np.uint8)) & ~taken[window]
         )
-        _letter(rng, image[window], pose.draw(block.ink, low, high), panel, em)
+        letter(rng, image[window], pose.draw(block.ink, low, high), panel, em)
         taken[window] |= panel
         return self._marks(block, pose)
 
@@ -147,19 +155,26 @@ def _around(block: Block) -> Box:
     return Box("", *edges[:, :2].min(axis=0).tolist(), *edges[:, 2:].max(axis=0).tolist())
 
 
-def _random_pose(rng: Generator, box: Box, scale: Array, bends: bool) -> Pose:
+def _random_pose(rng: Generator, block: Block, scale: Array, bends: bool, stacked: bool) -> Pose:
+    box = _around(block)
     length, height = box.right - box.left, box.bottom - box.top
     radius, wave = 0.0, (0.0, 0.0, 0.0)
     if bends and rng.random() < 0.85:
-        radius = max(length / rng.uniform(0.4, MAX_ARC), 1.2 * EM + height) * one_of(rng, (1, 1, -1))
+        longest = max(word.right - word.left for line in block.lines for word in line)
+        span = max(longest, length / 2) if rng.random() < 0.3 else length
+        radius = max(float(span) / rng.uniform(0.4, MAX_ARC), 0.8 * EM + height) * one_of(rng, (1, 1, -1))
     elif bends:
         wave = (rng.uniform(0.03, 0.08) * length, rng.uniform(3, 6) / length, rng.uniform(0, math.tau))
     turn = np.clip(rng.normal(0, one_of(rng, (0.1, 0.5) if bends else (0.02, 0.1, 0.1, 0.4))), -1.1, 1.1)
+    if stacked:
+        turn = math.pi / 2 + turn / 10
+    elif rng.random() < (0.1 if bends else 0.02):  # down a post, or on the side of a ring
+        turn = one_of(rng, (1, -1)) * rng.uniform(1, 1.7)
     homography = np.eye(3)
     slanted = rng.random() < 0.5
-    shear = np.eye(2) + slanted * rng.normal(0, (0.1, 0.14)) * np.eye(2)[::-1]
+    shear = np.eye(2) + slanted * rng.normal(0, (0.12, 0.17)) * np.eye(2)[::-1]
     homography[:2, :2] = rotation_matrix(turn) @ shear * scale
-    homography[2, :2] = slanted * rng.uniform(-0.35, 0.35, 2) / max(length, height, 3 * EM)
+    homography[2, :2] = slanted * rng.uniform(-0.45, 0.45, 2) / max(length, height, 3 * EM)
     return Pose(np.array([box.left + box.right, box.top + box.bottom]) / 2, homography, radius, wave)
 
 
@@ -175,23 +190,6 @@ def _free_place(rng: Generator, taken: Array, outline: Array) -> Array | None:
         if not (taken[y : y + height, x : x + width] & footprint).any():
             return np.array([x, y] - low)
     return None
-
-
-def _letter(rng: Generator, image: Pixels, ink: Array, panel: Array, em: float) -> None:
-    mean, spread = (values[:, 0] for values in cv2.meanStdDev(image, mask=panel))
-    if spread.max() > 22 or rng.random() < 0.25:  # a busy ground is calmed, or painted over
-        mean = mean if rng.random() < 0.5 else grounds.colour(rng)
-        cover = cv2.convertScaleAbs(cv2.blur(panel, (3, 3)), alpha=rng.uniform(0.75, 1))
-        grounds.paint(image, cover, mean)
-    shade, effect = grounds.contrasting(rng, mean), rng.random()
-    reach = max(round(em * rng.uniform(0.02, 0.07)), 1)
-    if effect < 0.12 and em > 20:
-        outline = cv2.dilate(ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2))
-        grounds.paint(image, outline, grounds.contrasting(rng, shade))
-    elif effect < 0.24 and em > 16:
-        shadow = np.roll(ink, rng.integers(-reach, reach + 1, 2), (0, 1))
-        grounds.paint(image, shadow, grounds.contrasting(rng, shade))
-    grounds.paint(image, ink, shade)
 
 
 def _rule(rng: Generator, ink: Array, y: int, turn: float) -> None:

@@ -1,13 +1,15 @@
 """Sets rows of words as flat ink, and notes where each lies."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from ocrcli.arrays import Array
+from ocrcli.geometry.canvas import resized
 from ocrcli.training.synthetic.fonts import EM, Font, Glyph, glyph
 
 MARGIN = 0.07 * EM  # between a label and its ink
@@ -39,6 +41,9 @@ class Style:
     centred: bool
     breaks: float = 0  # how often a wide gap follows a word, as between a form's fields
     rules: float = 0  # how often a line is underlined
+    initials: float = 1  # the size of a word's other letters, beside its first
+    bounce: float = 0  # how far letters stray from the baseline
+    stacked: bool = False  # letters lie on their backs, and so stand upright when the line runs downwards
 
 
 def typeset(rng: Generator, next_word: Callable[[], str], style: Style, width: float, rows: int) -> Block:
@@ -81,7 +86,7 @@ def _fill(
     space = (max(glyph(style.font, " ").advance / EM, 0.24) * style.space + 2 * max(style.tracking, 0)) * EM
     while failures < TRIES:
         text = next_word()
-        glyphs = [glyph(style.font, character) for character in text]
+        glyphs = [_styled(rng, glyph(style.font, each), style, at) for at, each in enumerate(text)]
         pens = start + np.cumsum([0, *(each.advance + style.tracking * EM for each in glyphs)])
         if not text or pens[-1] > limit or not all(each.ink.size for each in glyphs):
             failures += 1
@@ -90,6 +95,18 @@ def _fill(
         starts_line, end = rng.random() < style.breaks, pens[-1]
         start = end + space + starts_line * rng.uniform(1.5, 6) * EM
     return words, end
+
+
+def _styled(rng: Generator, plain: Glyph, style: Style, place: int) -> Glyph:
+    if not plain.ink.size:
+        return plain
+    if style.stacked:
+        height, width = plain.ink.shape
+        return Glyph(np.rot90(plain.ink), 0, -EM // 3 - width // 2, height + EM / 6)
+    if place and (scale := style.initials) != 1:
+        ink = resized(plain.ink, *(math.ceil(side * scale) for side in plain.ink.shape[::-1]))
+        plain = Glyph(ink, round(plain.left * scale), round(plain.top * scale), plain.advance * scale)
+    return replace(plain, top=plain.top + round(rng.normal(0, style.bounce * EM))) if style.bounce else plain
 
 
 def _stamp(ink: Array, text: str, glyphs: _Placed, indent: float, baseline: int) -> Box:
