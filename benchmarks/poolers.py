@@ -15,8 +15,11 @@ from measure import OCR
 from ocrcli.nn.poolers import POOLERS
 
 # As in the paper, the recogniser sees only pooled features, from P2 up. Ten digits are learned in minutes.
-SETTINGS = "pixels=false levels=[2,5] curved=1 documents=0 crop=160 heights=[14,32] min_size=768 zooms=[1]"
-TRAIN = ["train", "-m", "abcnetv2", "--recipe", "mini", "--characters", "0123456789", "--steps", "900"]
+SETTINGS = (
+    "pixels=false reader_blocks=0 levels=[2,5] curved=1 documents=0 crop=160 heights=[14,32] zooms=[1] "
+    "min_text_score=0"
+)
+TRAIN = ["train", "-m", "abcnetv2", "--recipe", "mini", "--characters", "0123456789", "--steps", "3000"]
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ shift 4
 ascii=$(python -c 'print(bytes(range(33, 127)).decode())')
 case $plugin in
 dbnet) set -- "$sets/sroie-train" --characters "${ascii}ÀÄÇÉÑÖÜßàáâäçèéêëíîïñóôöùúûü£€°" "$@" ;;
-abcnetv2) set -- --characters "$ascii" "$@" ;;
+abcnetv2) set -- --characters "$ascii" --set reader_blocks=0 "$@" ;;
 esac
 
 # The dictionary is named twice, for a double share.

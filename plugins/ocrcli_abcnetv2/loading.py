@@ -35,6 +35,8 @@ def stages_of(settings: Settings) -> dict[str, Stage]:
     }
     if settings.pixels:
         stages["pixels"] = Stage({"image": _MAP, "curves": _EACH}, ("detail",), ("detail",), exact=True)
+    if settings.reader_blocks:
+        stages["reader"] = Stage({"strips": _EACH}, ("log_probabilities",))
     if settings.decoder == "ctc":
         return stages | {"ctc": Stage({"encoded": _EACH}, ("log_probabilities",), exact=True)}
     inputs = dict.fromkeys(("token", "state", "encoded"), _EACH)

@@ -10,8 +10,6 @@ import shapely
 
 from ocrcli.arrays import Array, Pixels, Points
 from ocrcli.engines import Network
-from ocrcli.geometry.band import Band
-from ocrcli.geometry.bezier import trace
 from ocrcli.geometry.polygons import as_polygon, shape, uncovered
 from ocrcli.plugin import Model
 from ocrcli.results import Region, Word
@@ -20,10 +18,13 @@ from ocrcli_abcnetv2.decoding import Reading, decode, decode_ctc
 from ocrcli_abcnetv2.instances import find_instances, network_input
 from ocrcli_abcnetv2.pooling import pooled_groups
 from ocrcli_abcnetv2.settings import Settings
+from ocrcli_abcnetv2.strips import LONGEST, band_of, strips_of
 
-OUTLINE_POINTS = 20  # on each side
 STRAIGHT = 0.03  # a side that strays less than this share of the height from its chord
 OVERLAP = 0.4  # of the smaller of two regions that are one
+CERTAIN = 0.99  # a reading that gets no second opinion
+AGREED = 0.5  # the share of its doubt that a reading keeps if both readers give it
+STRIPS = 4  # that the word reader takes at once, so that it meets few shapes
 
 
 class AbcNet(Model):
@@ -62,7 +63,22 @@ class AbcNet(Model):
             readings = decode_ctc(stages["ctc"](encoded)[0], self._alphabet)
         else:
             readings = decode(stages["decoder"], encoded, self._alphabet, settings.steps)
-        return [_read(regions[index], reading) for index, reading in zip(order, readings, strict=True)]
+        regions = [regions[index] for index in order]
+        if settings.reader_blocks:
+            readings = self._reread(image, regions, readings)
+        return list(map(_read, regions, readings))
+
+    def _reread(self, image: Pixels, regions: list[Region], readings: list[Reading]) -> list[Reading]:
+        """With the word reader's opinion of the doubtful ones."""
+        doubted = [i for i, each in enumerate(readings) if each.score < CERTAIN and len(each.text) <= LONGEST]
+        settled = list(readings)
+        for first in range(0, len(doubted), STRIPS):
+            group = doubted[first : first + STRIPS]
+            strips = strips_of(image, [band_of(np.array(regions[index].bezier)) for index in group])
+            seconds = decode_ctc(self._stages["reader"](strips)[0], self._alphabet)
+            for index, second in zip(group, seconds, strict=True):
+                settled[index] = _settled(readings[index], second)
+        return settled
 
     def _find(self, batch: Array, resized: Array, image: Pixels) -> tuple[list[Region], list[Array], Array]:
         """The regions, with the feature maps and the curves on them that reading needs."""
@@ -76,6 +92,13 @@ class AbcNet(Model):
             for score, curve in zip(placed.scores[kept], placed.curves[kept], strict=True)
         ]
         return regions, outputs[:3], found.curves[kept]
+
+
+def _settled(first: Reading, second: Reading) -> Reading:
+    """The word reader's opinion is the better one."""
+    if first.text.casefold() != second.text.casefold():
+        return second
+    return replace(second, score=1 - AGREED * (1 - second.score))
 
 
 def _merged(looks: list[list[Region]]) -> list[Region]:
@@ -92,12 +115,8 @@ def _merit(region: Region) -> float:
     return region.score * region.text_score**4 * math.sqrt(len(region.text))
 
 
-def _band(curve: Points) -> Band:
-    return Band(trace(curve[:4], OUTLINE_POINTS), trace(curve[:3:-1], OUTLINE_POINTS))
-
-
 def _outline(curve: Points) -> Points:
-    band = _band(curve)
+    band = band_of(curve)
     strays = max(
         shapely.LineString(side).hausdorff_distance(shapely.LineString(side[[0, -1]]))
         for side in (band.top, band.bottom)
@@ -109,7 +128,7 @@ def _outline(curve: Points) -> Points:
 
 def _read(region: Region, reading: Reading) -> Region:
     """The network places whole instances, so a line's words get even shares of it by their length."""
-    band, length = _band(np.array(region.bezier)), len(reading.text)
+    band, length = band_of(np.array(region.bezier)), len(reading.text)
     words = tuple(
         Word(
             region.polygon

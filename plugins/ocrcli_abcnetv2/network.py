@@ -10,8 +10,9 @@ from ocrcli.nn.poolers import POOLERS
 from ocrcli.nn.state import load_state
 from ocrcli_abcnetv2.checkpoint import load_checkpoint
 from ocrcli_abcnetv2.detector import Detector
-from ocrcli_abcnetv2.recogniser import CoordConv, CtcDecoder, Decoder, Encoder, PixelBranch
+from ocrcli_abcnetv2.recogniser import CoordConv, CtcDecoder, Decoder, Encoder, PixelBranch, WordReader
 from ocrcli_abcnetv2.settings import Settings
+from ocrcli_abcnetv2.strips import HEIGHT, WIDTH
 
 
 def build_network(settings: Settings) -> nn.ModuleDict:
@@ -30,6 +31,8 @@ def build_network(settings: Settings) -> nn.ModuleDict:
         network["decoder"] = Decoder(settings.classes, hidden)
     if settings.decoder == "ctc" or settings.auxiliary_ctc:
         network["ctc"] = CtcDecoder(hidden, settings.classes)
+    if settings.reader_blocks:
+        network["reader"] = WordReader(settings.reader_blocks, settings.classes)
     return network
 
 
@@ -57,5 +60,6 @@ def build_stages(
         "encoder": (torch.zeros(3, settings.channels, height, width),),
         "decoder": (torch.zeros(3, dtype=torch.int64), encoded[:, 0].clone(), encoded),
         "ctc": (encoded,),
+        "reader": (torch.zeros(3, HEIGHT, WIDTH, dtype=torch.uint8),),
     }
     return {name: (module, examples[name]) for name, module in network.items()}

@@ -6,9 +6,11 @@ from torch.nn import functional as F
 
 from ocrcli.nn.conv import ConvNorm
 from ocrcli.nn.poolers import Pooler
+from ocrcli.nn.trunk import reading_trunk
 
 NOISE = 6  # grey levels: fainter contrast is not amplified in full
 DROPOUT = 0.1
+READER_CHANNELS = 160
 
 
 class CoordConv(nn.Module):
@@ -82,3 +84,19 @@ class CtcDecoder(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         """(K, W, C) -> log-probabilities (K, W, classes)."""
         return super().forward(input).float().log_softmax(dim=-1)
+
+
+class WordReader(nn.Module):
+    """Reads a word from the page's own pixels. It needs no detector, so it can learn from far more words."""
+
+    def __init__(self, blocks: int, classes: int) -> None:
+        super().__init__()
+        self.trunk = reading_trunk(READER_CHANNELS, blocks)
+        self.split = nn.Linear(READER_CHANNELS, 2 * READER_CHANNELS)
+        self.classify = CtcDecoder(READER_CHANNELS, classes)
+
+    def forward(self, strips: Tensor) -> Tensor:
+        """uint8 (K, 48, W) -> log-probabilities (K, W/4, classes)."""
+        frames = F.gelu(self.split(self.trunk(strips))).unflatten(2, (2, READER_CHANNELS)).flatten(1, 2)
+        log_probabilities: Tensor = self.classify(frames)
+        return log_probabilities

@@ -30,15 +30,17 @@ class Settings:
     encoder_depth: int = 2
     encoder_channels: int = 256
     decoder: Literal["attention", "ctc"] = "attention"
+    reader_blocks: int = 0  # the depth of a second reader, which sees only each word's pixels; 0 for none
 
     # Training only.
     auxiliary_ctc: bool = False  # helps an attention decoder start
     curve_beta: float = 1  # in strides: where the Bezier loss turns from square to linear
     jitter: float = 0  # of the true curves that the recogniser gets, in text heights
+    reader_words: int = 128  # that the second reader learns in a step
 
     def __post_init__(self) -> None:
         sizes = self.min_size, self.max_size, *self.pool, *self.zooms, self.steps, self.channels, self.passes
-        if min(*sizes, self.head_depth, self.encoder_depth, self.encoder_channels) <= 0:
+        if min(*sizes, self.head_depth, self.encoder_depth, self.encoder_channels, self.reader_words) <= 0:
             raise ValueError("sizes and depths must be above 0")
         if self.levels[0] not in (2, 3) or self.levels[1] not in (5, 6, 7):
             raise ValueError("levels must start at 2 or 3 and end at 5, 6 or 7")
@@ -46,8 +48,8 @@ class Settings:
             raise ValueError("coordconv_depth must be from 1 to 4")
         if self.encoder_channels % 8 or self.head_groups < 0 or self.channels % (self.head_groups or 1):
             raise ValueError("encoder_channels must be a multiple of 8, and channels one of head_groups")
-        if min(self.curve_beta, self.jitter) < 0:
-            raise ValueError("curve_beta and jitter can't be negative")
+        if min(self.curve_beta, self.jitter, self.reader_blocks) < 0:
+            raise ValueError("curve_beta, jitter and reader_blocks can't be negative")
 
     @property
     def finest_stride(self) -> int:

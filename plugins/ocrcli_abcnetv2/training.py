@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -18,7 +19,7 @@ from ocrcli.training.contract import Arrays, Batch, Recipe, State, Trained, Trai
 from ocrcli.training.ctc import capitals_of, ctc_loss
 from ocrcli.training.material import Material
 from ocrcli.training.plan import Plan
-from ocrcli.training.scene import Scene
+from ocrcli.training.scene import Mark, Scene
 from ocrcli.weights.description import STATE
 from ocrcli_abcnetv2 import loading, pooling
 from ocrcli_abcnetv2.checkpoint import load_checkpoint
@@ -26,6 +27,7 @@ from ocrcli_abcnetv2.instances import MEAN_BGR, find_instances
 from ocrcli_abcnetv2.losses import attention_loss, detection_losses
 from ocrcli_abcnetv2.network import build_network
 from ocrcli_abcnetv2.settings import Settings
+from ocrcli_abcnetv2.strips import LONGEST, band_of, strips_of
 from ocrcli_abcnetv2.targets import cell_targets, curve_of
 
 DETECTION_THRESHOLD = 0.7  # for the detections that the recogniser learns from too
@@ -61,6 +63,7 @@ MINI = Recipe(
         decoder="ctc",
         curve_beta=0.1,
         jitter=0.07,
+        reader_blocks=6,
     ),
     Plan(
         17_000,
@@ -82,7 +85,7 @@ MINI = Recipe(
 class AbcNetTrainer(Trainer):
     recipes: ClassVar = {"mini": MINI, "resnet50": PAPER}
     by_line = False
-    class_tensors = ("decoder.embedding.", "decoder.classify.", "ctc.")
+    class_tensors = ("decoder.embedding.", "decoder.classify.", "ctc.", "reader.classify.")
     settings: Settings
 
     def __init__(self, settings: Settings, alphabet: str, plan: Plan) -> None:
@@ -130,7 +133,47 @@ class AbcNetTrainer(Trainer):
                 module.eval().requires_grad_(False)
 
     def batches(self, material: Material, rng: Generator, count: int) -> list[Arrays]:
-        return [self._batch([material.crop(rng) for _ in range(self.plan.batch)], rng) for _ in range(count)]
+        batches = []
+        for _ in range(count):
+            scenes = [material.crop(rng) for _ in range(self.plan.batch)]
+            batch = self._batch(scenes, rng)
+            batches.append(
+                {**batch, **self._words(scenes, material, rng)} if self.settings.reader_blocks else batch
+            )
+        return batches
+
+    def _words(self, scenes: Sequence[Scene], material: Material, rng: Generator) -> Arrays:
+        """For the word reader: of the batch and of more pictures, cut out as badly as the detector does."""
+        marks: list[Mark] = []
+        strips, wanted = [], self.settings.reader_words
+        for scene in chain(scenes, (material.crop(rng) for _ in range(wanted // 4))):
+            legible = (mark for mark in scene.marks if self._is_legible(mark, scene))
+            # Most words are short and small, and those teach least.
+            own = [m for m in legible if rng.random() < len(m.text or "") / 4 * min(m.band.height / 14, 1)]
+            own = own[: wanted - len(marks)]
+            curves = np.reshape([curve_of(mark.band) for mark in own], (-1, 8, 2))
+            heights = np.array([mark.band.height for mark in own]) * rng.uniform(0.3, 1.7, len(own))
+            strips.append(strips_of(scene.pixels, list(map(band_of, curves + self._shake(rng, heights)))))
+            if len(marks := marks + own) == wanted:
+                break
+        return {
+            "strips": np.concatenate(strips),
+            "strip_ids": self._ids_of(marks),
+            "strip_caseless": np.array([mark.caseless for mark in marks], bool),
+        }
+
+    def _is_legible(self, mark: Mark, scene: Scene) -> bool:
+        fits = (
+            0 < len(mark.text or "") <= min(self.settings.steps, LONGEST) and mark.band.height >= LEAST_HEIGHT
+        )
+        return fits and not mark.ignore and mark.is_within(*scene.pixels.shape[1::-1])
+
+    def _ids_of(self, marks: Sequence[Mark]) -> Array:
+        ids = np.full((len(marks), self.settings.steps), self._end)
+        for row, mark in zip(ids, marks, strict=True):
+            if mark.text and len(mark.text) <= len(row):
+                row[: len(mark.text)] = [self._ids[character] for character in mark.text]
+        return ids
 
     def _batch(self, scenes: Sequence[Scene], rng: Generator) -> Arrays:
         height, width = scenes[0].pixels.shape[:2]
@@ -152,10 +195,7 @@ class AbcNetTrainer(Trainer):
             ),
             strict=True,
         )
-        ids = np.full((len(marks), self.settings.steps), self._end)
-        for row, mark in zip(ids, marks, strict=True):
-            if mark.text and len(mark.text) <= len(row):
-                row[: len(mark.text)] = [self._ids[character] for character in mark.text]
+        ids = self._ids_of(marks)
         return {
             "images": np.stack([scene.pixels for scene in scenes]),
             "owners": np.stack(owners),
@@ -174,6 +214,10 @@ class AbcNetTrainer(Trainer):
         images = images.permute(0, 3, 1, 2)
         outputs = network["detector"](images)
         losses = detection_losses(outputs[3:], batch["owners"], batch["targets"], self.settings.curve_beta)
+        if len(batch.get("strips", ())):
+            losses["reader"] = self._ctc(
+                network["reader"](batch["strips"]), batch["strip_ids"], batch["strip_caseless"]
+            )
         curves, labels = self._curves_to_read(outputs[3:], batch)
         if not len(labels):
             return losses
@@ -184,11 +228,12 @@ class AbcNetTrainer(Trainer):
             capitals = torch.where(caseless[:, None], capitals_of(self.classes(), ids.device), own)
             losses["recognition"] = attention_loss(network["decoder"], encoded, ids, capitals)
         if "ctc" in network:
-            frames = torch.full_like(labels, encoded.shape[1])
-            losses["ctc"] = ctc_loss(
-                network["ctc"](encoded), frames, ids, caseless, self.classes(), self._end
-            )
+            losses["ctc"] = self._ctc(network["ctc"](encoded), ids, caseless)
         return losses
+
+    def _ctc(self, log_probabilities: Tensor, ids: Tensor, caseless: Tensor) -> Tensor:
+        frames = torch.full_like(ids[:, 0], log_probabilities.shape[1])
+        return ctc_loss(log_probabilities, frames, ids, caseless, self.classes(), self._end)
 
     def _shake(self, rng: Generator, heights: Array) -> Array:
         """Errors such as the detector makes: each end moves, and each point by itself."""

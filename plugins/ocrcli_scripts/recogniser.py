@@ -13,11 +13,12 @@ import numpy as np
 from ocrcli.arrays import Array, Pixels
 from ocrcli.engines import Network
 from ocrcli.geometry.band import Band
+from ocrcli.nn.levels import levelled
 from ocrcli.plugin import Reading, ScriptFinder, Stretch
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_attached, scripts_in
 from ocrcli_scripts.decoding import decoded
 from ocrcli_scripts.ngrams import Ngrams
-from ocrcli_scripts.rows import FRAME, HEIGHT, STEP, levelled, packed
+from ocrcli_scripts.rows import FRAME, HEIGHT, STEP, packed
 from ocrcli_scripts.settings import SCRIPTS
 
 MARGIN = 0.18  # in heights of the band. Detectors leave out marks above and below.

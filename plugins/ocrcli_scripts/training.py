@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ocrcli.errors import UsageError
+from ocrcli.nn.levels import levelled
 from ocrcli.nn.state import read_state
 from ocrcli.plugin import Weights
 from ocrcli.training.contract import Arrays, Batch, Recipe, Trained, Trainer
@@ -21,7 +22,7 @@ from ocrcli.weights.description import STATE, read_description
 from ocrcli.writing.scripts import UNKNOWN
 from ocrcli_scripts.loading import DESCRIPTION, classes_of
 from ocrcli_scripts.network import Networks
-from ocrcli_scripts.rows import HEIGHT, STEP, levelled, packed, room_for
+from ocrcli_scripts.rows import HEIGHT, STEP, packed, room_for
 from ocrcli_scripts.settings import SCRIPTS, Settings
 
 # `batch` counts rows of `crop` pixels.

@@ -118,8 +118,8 @@ def test_labels_outside_a_chosen_alphabet_teach_detection_only(run):
 )
 def test_fine_tuning_keeps_what_is_known_of_each_character(run, relabelled, model, name):
     before = run(model=model, recipe=None, characters="abc")
-    after = run(model=model, recipe=None, sets=[relabelled(text=lambda text: text + "ø")])
-    assert after.trainer.alphabet.endswith("ø")
+    after = run(model=model, recipe=None, sets=[relabelled(text=lambda text: text + "ő")])
+    assert after.trainer.alphabet.endswith("ő")
     rows = [each.network.state_dict()[name][each.trainer.classes().index("b")] for each in (before, after)]
     assert torch.equal(*rows)
     assert not torch.equal(rows[0], run(model=model, characters="abc").network.state_dict()[name][2])
@@ -197,3 +197,25 @@ def test_an_edited_description_is_checked(settings, message, tmp_path):
 def test_the_real_imagenet_weights_fit(run, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     assert run(recipe="resnet18").network.detector.backbone.stem.norm.num_batches_tracked > 0
+
+
+@pytest.mark.parametrize("recipe", ["mini", None])
+def test_a_run_resumes_as_it_began_when_the_recipe_or_the_built_in_weights_have_changed(
+    run, recipe, tmp_path
+):
+    old = run("reader_blocks=0", "min_text_score=0.5", model="abcnetv2", recipe=recipe, characters="abcfox")
+    identity = {key: value for key, value in old.folder.identity.items() if not key.startswith("reader_")}
+    identity["model"] = "abcnetv2" if recipe else "abcnetv2 0123abcd"
+    replace(old.folder, identity=identity).save(old.trainer, old.network, [], {"step": 1})
+    resumed = run(model="abcnetv2", recipe=recipe, characters="abcfox")
+    assert resumed.trainer.settings == old.trainer.settings
+    resumed.network.load_state_dict(resumed.folder.checkpoint()["network"])
+    with pytest.raises(UsageError, match="differs in: min_text_score"):
+        run("min_text_score=0.6", model="abcnetv2", recipe=recipe, characters="abcfox")
+
+
+def test_another_recipe_does_not_resume_a_run(run):
+    old = run("backbone=light", recipe="resnet18")
+    old.folder.save(old.trainer, old.network, [], {"step": 1})
+    with pytest.raises(UsageError, match="differs in: backbone"):
+        run(recipe="resnet50")

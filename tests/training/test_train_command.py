@@ -30,7 +30,7 @@ def history_in(folder):
     ("plugin", "options"),
     [
         ("dbnet", ("--steps", 200, "--set", "strips=1", "--set", "zoom=0.75", "--set", "tallest=160")),
-        ("abcnetv2", ("--steps", 450, "--set", "jitter=0", *NATIVE_SIZE)),
+        ("abcnetv2", ("--steps", 450, "--set", "jitter=0", "--set", "reader_words=4", *NATIVE_SIZE)),
     ],
 )
 def test_a_new_network_learns_a_few_images(plugin, options, labelled, tmp_path):

@@ -1,0 +1,57 @@
+"""From grey strips to features along them. It is convolutions throughout, so a strip may have any length."""
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ocrcli.nn.conv import ConvNorm
+from ocrcli.nn.levels import DEVIATION, MIDDLE
+from ocrcli.nn.resnet import Basic
+
+
+class Block(nn.Module):
+    """A ConvNeXt block (Liu et al. 2022) along the line."""
+
+    def __init__(self, channels: int, reach: int, expansion: int) -> None:
+        super().__init__()
+        self.along = nn.Conv2d(channels, channels, (1, 2 * reach + 1), padding=(0, reach), groups=channels)
+        self.norm = nn.LayerNorm(channels)
+        self.expand = nn.Linear(channels, expansion * channels)
+        self.reduce = nn.Linear(expansion * channels, channels)
+
+    def forward(self, x: Tensor, inked: Tensor) -> Tensor:
+        """(B, 1, T, C) both ways."""
+        around = self.along((x * inked).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        mixed: Tensor = x + self.reduce(F.gelu(self.expand(self.norm(around))))
+        return mixed
+
+
+class Trunk(nn.Module):
+    def __init__(self, convs: nn.Sequential, column: int, blocks: list[Block]) -> None:
+        """The convolutions take 8 pixels to one column of `column` features."""
+        super().__init__()
+        channels = blocks[0].along.in_channels
+        self.convs, self.blocks = convs, nn.ModuleList(blocks)
+        self.project, self.norm = nn.Linear(column, channels), nn.LayerNorm(channels)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """uint8 (B, H, W) -> (B, W/8, C)."""
+        pixels = rows[:, None].float()
+        inked = pixels.clamp(max=1)
+        features = self.convs((pixels - MIDDLE) / DEVIATION * inked)
+        x = self.project(features.permute(0, 3, 2, 1).flatten(2))[:, None]
+        inked = inked[:, :, 0, ::8, None].to(x.dtype)
+        for block in self.blocks:
+            x = block(x, inked)
+        normed: Tensor = self.norm(x[:, 0])
+        return normed
+
+
+def reading_trunk(wide: int, blocks: int) -> Trunk:
+    """For strips 48 high."""
+    convs = nn.Sequential(
+        ConvNorm(1, wide // 8, 3, stride=2),
+        Basic(wide // 8, wide // 4, 2),
+        Basic(wide // 4, wide // 2, (2, 1)),
+        Basic(wide // 2, wide, 2),  # 3 rows
+    )
+    return Trunk(convs, 3 * wide, [Block(wide, 3, 3) for _ in range(blocks)])
