@@ -1,6 +1,6 @@
 """Draws the strips that recognisers are quantised on: python recipes/samples.py MATERIAL
 
-MATERIAL comes from recipes/scripts/texts.py and fonts.py.
+MATERIAL comes from recipes/gathering/texts.py and fonts.py.
 """
 
 import sys

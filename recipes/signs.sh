@@ -1,6 +1,6 @@
 #!/bin/sh
 # Trains the built-in ABCNet further, with a word reader: recipes/signs.sh SETS MATERIAL FIRST RUN [OPTION...]
-# FIRST is the run of mini.sh. MATERIAL also has signs/ from sign_fonts.py, and texts/ from scripts/texts.py.
+# FIRST is the run of mini.sh. MATERIAL also has signs/ from sign_fonts.py, and texts/ from texts.py.
 set -eu
 sets=$1 material=$2 first=$3 run=$4
 shift 4

@@ -78,5 +78,5 @@ def _constants(node: Any) -> list[Array]:
 def _by_subpixel(weights: Array, side: int) -> Array:
     """For channels that run through `side` rows, then as many columns, then the features."""
     same = np.eye(side, dtype=weights.dtype)
-    kernel = np.einsum("ab,cd,ioyx->aycxobdi", same, same, weights)
+    kernel: Array = np.einsum("ab,cd,ioyx->aycxobdi", same, same, weights)
     return kernel.reshape(-1, side * side * len(weights), 1, 1)

@@ -97,6 +97,7 @@ class WordReader(nn.Module):
 
     def forward(self, strips: Tensor) -> Tensor:
         """uint8 (K, 48, W) -> log-probabilities (K, W/4, classes)."""
-        frames = F.gelu(self.split(self.trunk(strips))).unflatten(2, (2, READER_CHANNELS)).flatten(1, 2)
+        pairs = F.gelu(self.split(self.trunk(strips)))
+        frames = torch.unflatten(pairs, 2, (2, READER_CHANNELS)).flatten(1, 2)
         log_probabilities: Tensor = self.classify(frames)
         return log_probabilities

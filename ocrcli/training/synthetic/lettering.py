@@ -64,7 +64,7 @@ def _patches(rng: Generator, like: Array, size: float, share: float) -> Array:
 
 
 def _moved(ink: Array, shift: Array) -> Array:
-    return cv2.warpAffine(ink, np.column_stack([np.eye(2), shift]), ink.shape[::-1])
+    return np.asarray(cv2.warpAffine(ink, np.column_stack([np.eye(2), shift]), ink.shape[::-1]))
 
 
 def _blurred(ink: Array, deviation: float) -> Array:

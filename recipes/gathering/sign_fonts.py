@@ -1,11 +1,11 @@
-"""Collects Google Fonts' faces for signs: python recipes/sign_fonts.py STORE FOLDER"""
+"""Collects Google Fonts' faces for signs: python recipes/gathering/sign_fonts.py STORE FOLDER"""
 
 import re
 import shutil
 import sys
 from pathlib import Path
 
-from scripts.packages import google_font
+from packages import google_font
 
 FAMILIES = """
     abril-fatface acme alfa-slab-one allura amaranth amatic-sc anton archivo-black arvo audiowide bangers

@@ -1,4 +1,4 @@
-"""Collects the fonts of families.toml: python recipes/scripts/fonts.py STORE MATERIAL
+"""Collects the fonts of families.toml: python recipes/gathering/fonts.py STORE MATERIAL
 
 Run texts.py first. Each font is cut down to the characters of its texts, so that all fit on any machine.
 """

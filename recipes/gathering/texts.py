@@ -1,4 +1,4 @@
-"""Writes a file of text for each language, and the alphabet: python recipes/scripts/texts.py STORE MATERIAL
+"""Writes a file of text for each language, and the alphabet: python recipes/gathering/texts.py STORE MATERIAL
 
 STORE keeps the downloads. It needs wordfreq and pythainlp from pip, for their lists of words.
 """
