@@ -26,7 +26,7 @@ ACCENT = 4  # by which an accented letter's logit starts below its plain one's
 def main(run: Path, folder: Path, characters: str) -> None:
     start = AbcNetTrainer.open(Weights({path.name: path for path in run.iterdir()}, {}, {}))
     donor, known = read_description(DONOR / loading.DESCRIPTION, Settings)
-    settings = replace(start.recipe.settings, reader_blocks=donor.blocks)
+    settings = replace(start.recipe.settings, reader_blocks=donor.blocks, spelling=True)
     trainer = AbcNetTrainer(settings, " " + characters, start.recipe.plan)
     network = trainer.network()
     carry_over(start, trainer, network, print)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import shapely
@@ -18,11 +19,12 @@ from ocrcli_abcnetv2.decoding import Reading, decode, decode_ctc
 from ocrcli_abcnetv2.instances import find_instances, network_input
 from ocrcli_abcnetv2.pooling import pooled_groups
 from ocrcli_abcnetv2.settings import Settings
+from ocrcli_abcnetv2.spelling import Speller, plain
 from ocrcli_abcnetv2.strips import LONGEST, band_of, strips_of
 
 STRAIGHT = 0.03  # a side that strays less than this share of the height from its chord
 OVERLAP = 0.4  # of the smaller of two regions that are one
-CERTAIN = 0.99  # a reading that gets no second opinion
+CLUTTER, CERTAIN = 0.6, 0.98  # between these scores a reading gets a second opinion
 AGREED = 0.5  # the share of its doubt that a reading keeps if both readers give it
 STRIPS = 4  # that the word reader takes at once, so that it meets few shapes
 
@@ -32,6 +34,9 @@ class AbcNet(Model):
         self.view, self.min_text_score = settings.max_size, settings.min_text_score
         self._stages, self._settings, self._alphabet = stages, settings, alphabet
         self.scripts = scripts_in(alphabet)
+        self._spell = (
+            Speller(alphabet).readings if settings.spelling else partial(decode_ctc, alphabet=alphabet)
+        )
 
     def detect(self, image: Pixels) -> list[Region]:
         return _merged([self._find(*batch, image)[0] for batch in self._inputs(image)])
@@ -70,12 +75,16 @@ class AbcNet(Model):
 
     def _reread(self, image: Pixels, regions: list[Region], readings: list[Reading]) -> list[Reading]:
         """With the word reader's opinion of the doubtful ones."""
-        doubted = [i for i, each in enumerate(readings) if each.score < CERTAIN and len(each.text) <= LONGEST]
+        doubted = [
+            i
+            for i, each in enumerate(readings)
+            if CLUTTER < each.score < CERTAIN and len(each.text) <= LONGEST
+        ]
         settled = list(readings)
         for first in range(0, len(doubted), STRIPS):
             group = doubted[first : first + STRIPS]
             strips = strips_of(image, [band_of(np.array(regions[index].bezier)) for index in group])
-            seconds = decode_ctc(self._stages["reader"](strips)[0], self._alphabet)
+            seconds = self._spell(self._stages["reader"](strips)[0])
             for index, second in zip(group, seconds, strict=True):
                 settled[index] = _settled(readings[index], second)
         return settled
@@ -96,7 +105,7 @@ class AbcNet(Model):
 
 def _settled(first: Reading, second: Reading) -> Reading:
     """The word reader's opinion is the better one."""
-    if first.text.casefold() != second.text.casefold():
+    if plain(first.text) != plain(second.text):
         return second
     return replace(second, score=1 - AGREED * (1 - second.score))
 

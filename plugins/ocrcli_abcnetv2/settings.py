@@ -31,6 +31,7 @@ class Settings:
     encoder_channels: int = 256
     decoder: Literal["attention", "ctc"] = "attention"
     reader_blocks: int = 0  # the depth of a second reader, which sees only each word's pixels; 0 for none
+    spelling: bool = False  # its doubtful letters are settled by how English and its neighbours are spelled
 
     # Training only.
     auxiliary_ctc: bool = False  # helps an attention decoder start

@@ -64,6 +64,7 @@ MINI = Recipe(
         curve_beta=0.1,
         jitter=0.07,
         reader_blocks=6,
+        spelling=True,
     ),
     Plan(
         17_000,

@@ -15,9 +15,9 @@ from ocrcli.engines import Network
 from ocrcli.geometry.band import Band
 from ocrcli.nn.levels import levelled
 from ocrcli.plugin import Reading, ScriptFinder, Stretch
+from ocrcli.writing.beam_search import decoded
+from ocrcli.writing.ngrams import Ngrams
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_attached, scripts_in
-from ocrcli_scripts.decoding import decoded
-from ocrcli_scripts.ngrams import Ngrams
 from ocrcli_scripts.rows import FRAME, HEIGHT, STEP, packed
 from ocrcli_scripts.settings import SCRIPTS
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ocrcli.weights.description import read_description
 from ocrcli.writing.bidi import as_seen, is_right_to_left
+from ocrcli.writing.ngrams import write_ngrams
 from ocrcli.writing.scripts import clusters
 from ocrcli_scripts.loading import DESCRIPTION, NGRAMS, classes_of
-from ocrcli_scripts.ngrams import write_ngrams
 from ocrcli_scripts.settings import Settings
 
 CAPITALS = 10  # one line in so many is counted in capitals too

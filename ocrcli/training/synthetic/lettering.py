@@ -60,11 +60,12 @@ def _board(rng: Generator, image: Pixels, panel: Array, em: float) -> Array:
 def _patches(rng: Generator, like: Array, size: float, share: float) -> Array:
     """A mask of soft blotches, which cover about that share."""
     cells = np.ceil(like.shape / np.maximum(size * rng.lognormal(0, 0.4, 2), 1)).astype(int) + 1
-    return cv2.resize((rng.random(cells) < share).view(np.uint8) * np.uint8(255), like.shape[::-1])
+    coarse: Array = (rng.random(cells) < share).view(np.uint8) * np.uint8(255)
+    return cv2.resize(coarse, like.shape[::-1])
 
 
 def _moved(ink: Array, shift: Array) -> Array:
-    return np.asarray(cv2.warpAffine(ink, np.column_stack([np.eye(2), shift]), ink.shape[::-1]))
+    return cv2.warpAffine(ink, np.column_stack([np.eye(2), shift]), ink.shape[::-1])
 
 
 def _blurred(ink: Array, deviation: float) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ocrcli.arrays import Array
-from ocrcli_scripts.ngrams import Ngrams
+from ocrcli.writing.ngrams import Ngrams
 
 BEAM = 6
 LEAST = 0.003  # the probability from which a frame's class is tried

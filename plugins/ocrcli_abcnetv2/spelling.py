@@ -1,0 +1,44 @@
+"""Settles a word's doubtful letters by how words are spelled. Case and accents are left to the picture."""
+
+import string
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+
+from ocrcli.arrays import Array
+from ocrcli.writing.beam_search import decoded
+from ocrcli.writing.ngrams import Ngrams
+from ocrcli_abcnetv2.alphabet import UNKNOWN
+from ocrcli_abcnetv2.decoding import Reading, decode_ctc
+
+TABLE = Path(__file__).with_name("spelling.safetensors")
+#: What the table counts, after CTC's blank. It does not depend on a model's alphabet.
+SYMBOLS = ["", " ", *string.digits, *string.ascii_lowercase, *string.punctuation]
+
+
+def plain(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(c))
+
+
+class Speller:
+    def __init__(self, alphabet: str) -> None:
+        self._alphabet, self._ngrams = alphabet, Ngrams(TABLE, SYMBOLS)
+        # (classes, symbols). A class that the table does not count has no symbol.
+        self._folding = np.array([*map(plain, alphabet), UNKNOWN, ""])[:, None] == np.array(SYMBOLS)
+
+    def readings(self, log_probabilities: Array) -> list[Reading]:
+        """As `decode_ctc`. A word with a character that the table lacks stays as it looks."""
+        pairs = zip(np.exp(log_probabilities), decode_ctc(log_probabilities, self._alphabet), strict=True)
+        return [
+            self._spelled(frames) if set(SYMBOLS).issuperset(plain(seen.text)) else seen
+            for frames, seen in pairs
+        ]
+
+    def _spelled(self, frames: Array) -> Reading:
+        ending = np.eye(2, len(SYMBOLS))  # a blank and a space, so that the word's end counts too
+        marks = decoded(np.vstack([frames @ self._folding, ending]), self._ngrams)[:-1]
+        text = "".join(
+            self._alphabet[(frames[at] * self._folding[:, symbol]).argmax()] for symbol, at, _ in marks
+        )
+        return Reading(text, float(np.mean([share for *_, share in marks] or 0)), truncated=False)
