@@ -15,7 +15,15 @@ import numpy as np
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.lines.line import DOUBTFUL, evidence_of, is_short
-from ocrcli.lines.script_evidence import CONFIDENT, PROOF, Finding, amounts_of, may_be_misread, unexplained
+from ocrcli.lines.script_evidence import (
+    CONFIDENT,
+    FAIR,
+    PROOF,
+    Finding,
+    amounts_of,
+    may_be_misread,
+    unexplained,
+)
 from ocrcli.plugin import Reading, Recogniser, ScriptFinder, Stretch
 from ocrcli.writing import lookalikes
 from ocrcli.writing.scripts import LATIN, UNKNOWN, VIETNAMESE, has_vietnamese_letters, script_of
@@ -160,11 +168,21 @@ class Router(Recogniser):
         # The main recogniser nearly reads Vietnamese, which is better than a poor guess.
         is_fair = reading.score > min(DOUBTFUL, finding.rival.score)
         is_accented = VIETNAMESE in foreign and is_fair and has_vietnamese_letters(reading.text)
-        is_upside_down = not reading.text and 2 * sum(amounts[script] for script in present) > total
+        is_upside_down = not reading.text and (
+            2 * sum(amounts[script] for script in present) > total or self._reads_turned(image, finding)
+        )
         lost = [each for each in finding.stretches if each.script in lacking and each.score > CONFIDENT]
         if is_written or is_accented or is_upside_down or lost:
             return self._completed(image, replace(finding, reading=reading), lost)
         return None
+
+    def _reads_turned(self, image: Pixels, finding: Finding) -> bool:
+        """Upside down, Thai for one can pass for Latin."""
+        if not self._throughout:
+            return False
+        ((reading, stretches),) = self._examine(image, [turned := finding.band.flipped()])
+        proved = Finding(turned, reading, stretches, NOTHING).proves(self._readable)
+        return reading.score > FAIR and not proved.isdisjoint(self.foreign)
 
     def _by_extra(self, image: Pixels, finding: Finding, present: Collection[str]) -> Reading | None:
         for extra in self._extras:
