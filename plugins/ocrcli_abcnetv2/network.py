@@ -46,6 +46,8 @@ def build_stages(
     else:
         load_state(network, path)
     fold_batch_norms(network)
+    if settings.auxiliary_ctc and settings.decoder != "ctc":  # only training needs it
+        del network["ctc"]
     height, width = settings.pool
     image, curves = torch.zeros(1, 3, 288, 416), torch.zeros(3, 8, 2)
     window, encoded = (

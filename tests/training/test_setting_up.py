@@ -17,6 +17,8 @@ from ocrcli.training.batches import as_batch, batches
 from ocrcli.training.request import Request
 from ocrcli.training.setup import set_up
 from ocrcli.weights.description import read_description
+from ocrcli_abcnetv2.loading import stages_of
+from ocrcli_abcnetv2.network import build_stages
 from ocrcli_dbnet.settings import Settings
 
 SMALL = ["crop=64", "heights=[16, 30]", "batch=2", "synthetic=0"]
@@ -219,3 +221,12 @@ def test_another_recipe_does_not_resume_a_run(run):
     old.folder.save(old.trainer, old.network, [], {"step": 1})
     with pytest.raises(UsageError, match="differs in: backbone"):
         run(recipe="resnet50")
+
+
+@pytest.mark.parametrize("decoder", ["attention", "ctc"])
+def test_a_trained_abcnet_has_just_the_stages_that_are_run(run, decoder):
+    trained = run(f"decoder={decoder}", "auxiliary_ctc=true", model="abcnetv2")
+    trained.folder.save(trained.trainer, trained.network, [], {"step": 1})
+    settings = trained.trainer.settings
+    stages = build_stages(trained.folder.path / "model.safetensors", settings, released=False)
+    assert stages.keys() == stages_of(settings).keys()
