@@ -13,7 +13,7 @@ from ocrcli.writing.ngrams import write_ngrams
 from ocrcli_abcnetv2.spelling import SYMBOLS, TABLE, plain
 
 SHARES = {"en": 1, "de": 0.1, "es": 0.1, "fr": 0.1, "it": 0.1}
-CORPUS = 2e7  # words
+CORPUS = 1.2e7  # words
 
 
 def main(material: Path) -> None:

@@ -24,7 +24,7 @@ from ocrcli_abcnetv2.strips import LONGEST, band_of, strips_of
 
 STRAIGHT = 0.03  # a side that strays less than this share of the height from its chord
 OVERLAP = 0.4  # of the smaller of two regions that are one
-CLUTTER, CERTAIN = 0.6, 0.98  # between these scores a reading gets a second opinion
+CLUTTER = 0.6  # the score of a reading that is not worth a second opinion
 AGREED = 0.5  # the share of its doubt that a reading keeps if both readers give it
 STRIPS = 4  # that the word reader takes at once, so that it meets few shapes
 
@@ -74,15 +74,11 @@ class AbcNet(Model):
         return list(map(_read, regions, readings))
 
     def _reread(self, image: Pixels, regions: list[Region], readings: list[Reading]) -> list[Reading]:
-        """With the word reader's opinion of the doubtful ones."""
-        doubted = [
-            i
-            for i, each in enumerate(readings)
-            if CLUTTER < each.score < CERTAIN and len(each.text) <= LONGEST
-        ]
+        """With the word reader's opinion."""
+        hopeful = [i for i, each in enumerate(readings) if each.score > CLUTTER and len(each.text) <= LONGEST]
         settled = list(readings)
-        for first in range(0, len(doubted), STRIPS):
-            group = doubted[first : first + STRIPS]
+        for first in range(0, len(hopeful), STRIPS):
+            group = hopeful[first : first + STRIPS]
             strips = strips_of(image, [band_of(np.array(regions[index].bezier)) for index in group])
             seconds = self._spell(self._stages["reader"](strips)[0])
             for index, second in zip(group, seconds, strict=True):

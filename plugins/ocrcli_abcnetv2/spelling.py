@@ -15,6 +15,7 @@ from ocrcli_abcnetv2.decoding import Reading, decode_ctc
 TABLE = Path(__file__).with_name("spelling.safetensors")
 #: What the table counts, after CTC's blank. It does not depend on a model's alphabet.
 SYMBOLS = ["", " ", *string.digits, *string.ascii_lowercase, *string.punctuation]
+ACCENT = 0.05  # the weight of an accented letter: training shows far more of them than signs do
 
 
 def plain(text: str) -> str:
@@ -26,6 +27,8 @@ class Speller:
         self._alphabet, self._ngrams = alphabet, Ngrams(TABLE, SYMBOLS)
         # (classes, symbols). A class that the table does not count has no symbol.
         self._folding = np.array([*map(plain, alphabet), UNKNOWN, ""])[:, None] == np.array(SYMBOLS)
+        weights = [1 if character.isascii() else ACCENT for character in alphabet]
+        self._forms = self._folding * np.array([*weights, 0, 0])[:, None]
 
     def readings(self, log_probabilities: Array) -> list[Reading]:
         """As `decode_ctc`. A word with a character that the table lacks stays as it looks."""
@@ -39,6 +42,6 @@ class Speller:
         ending = np.eye(2, len(SYMBOLS))  # a blank and a space, so that the word's end counts too
         marks = decoded(np.vstack([frames @ self._folding, ending]), self._ngrams)[:-1]
         text = "".join(
-            self._alphabet[(frames[at] * self._folding[:, symbol]).argmax()] for symbol, at, _ in marks
+            self._alphabet[(frames[at] * self._forms[:, symbol]).argmax()] for symbol, at, _ in marks
         )
         return Reading(text, float(np.mean([share for *_, share in marks] or 0)), truncated=False)
