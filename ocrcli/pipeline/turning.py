@@ -15,6 +15,8 @@ from ocrcli.results import Region
 
 SURE = 0.8  # a page that reads this well on average is upright
 CHANCE = 0.5  # the confidence that a misread character reaches
+CERTAIN, SOME = 0.97, 0.25  # and so is one with this share of its text read that well, among clutter
+ACROSS = 0.7  # of the score of a word that runs downwards: a model reads those worse than it thinks
 # Turned pages are rare, so a turn must read clearly better: with more confidence, and more text.
 GAIN = 0.15
 MARGIN = 1.5
@@ -22,21 +24,25 @@ BLIND_MARGIN = 2.5  # where there is no text to go by
 FEW_WORDS = 2  # more still, since an upright photo may have one sign that runs downwards
 STUBBY = 2.3  # the mean length of words, in their heights
 
+Scored = Sequence[tuple[int, float]]  # the length and the score of each text
+
 
 def in_best_turn(run: Run, image: Pixels) -> Sequence[Region]:
     """An upright page is read once. Otherwise its detections say which turns are worth trying."""
     best = run(image)
     # A script that nothing reads is no better turned, where it may pass for another.
     is_foreign = 2 * sum(region.text is None and bool(region.script) for region in best) > len(best)
-    if _confidence(best) >= SURE or is_foreign or np.ptp(image) < 8:
+    scored = _scored(best, 0)
+    if _is_upright(scored) or is_foreign or np.ptp(image) < 8:
         return best
-    to_beat = MARGIN * _evidence(best)
+    to_beat = MARGIN * _evidence(scored)
     axis = _axis(best) if best else math.pi / 2  # sideways text may not be found at all
     for angle in (axis, axis + math.pi) if axis else (math.pi,):
         turned = read_turned(run, image, angle)
-        if _confidence(turned) > _confidence(best) + GAIN and _evidence(turned) > to_beat:
-            best, to_beat = turned, _evidence(turned)
-        if not (best or turned) or _confidence(best) >= SURE:
+        rival = _scored(turned, angle)
+        if _confidence(rival) > _confidence(scored) + GAIN and _evidence(rival) > to_beat:
+            best, scored, to_beat = turned, rival, _evidence(rival)
+        if not (best or turned) or _is_upright(scored):
             break
     return best
 
@@ -87,14 +93,27 @@ def read_turned(run: Run, image: Pixels, angle: float) -> list[Region]:
     return [region.moved(affine(to_page)) for region in run(upright)]
 
 
-def _evidence(regions: Sequence[Region]) -> float:
-    return sum(len(region.text or "") * max(_score(region) - CHANCE, 0) for region in regions)
+def _scored(regions: Sequence[Region], angle: float) -> Scored:
+    """Of a look at text that lies at `angle`."""
+
+    def score(region: Region) -> float:
+        x, y = np.subtract(region.polygon[len(region.polygon) // 2 - 1], region.polygon[0])
+        is_across = abs(math.cos(math.atan2(y, x) - angle)) < 0.5
+        return (region.score if region.text_score is None else region.text_score) * (
+            ACROSS if is_across else 1
+        )
+
+    return [(len(region.text or ""), score(region)) for region in regions]
 
 
-def _confidence(regions: Sequence[Region]) -> float:
-    characters = sum(len(region.text or "") for region in regions)
-    return sum(len(region.text or "") * _score(region) for region in regions) / max(characters, 1)
+def _is_upright(scored: Scored) -> bool:
+    certain = sum(length for length, score in scored if score > CERTAIN and length > 3)
+    return _confidence(scored) >= SURE or certain > SOME * sum(length for length, _ in scored)
 
 
-def _score(region: Region) -> float:
-    return region.score if region.text_score is None else region.text_score
+def _evidence(scored: Scored) -> float:
+    return sum(length * max(score - CHANCE, 0) for length, score in scored)
+
+
+def _confidence(scored: Scored) -> float:
+    return sum(length * score for length, score in scored) / max(sum(length for length, _ in scored), 1)
