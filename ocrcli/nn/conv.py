@@ -1,6 +1,7 @@
 """A convolution with its normalisation."""
 
 from torch import Tensor, nn
+from torch.nn import functional as F
 from torch.nn.utils import fuse_conv_bn_eval
 
 
@@ -26,8 +27,16 @@ class ConvNorm(nn.Module):
         self.relu = relu
 
     def forward(self, x: Tensor) -> Tensor:
-        y: Tensor = self.norm(self.conv(x))
+        y: Tensor = self.norm(self._convolved(x))
         return y.relu_() if self.relu else y
+
+    def _convolved(self, x: Tensor) -> Tensor:
+        conv = self.conv
+        if self.training and conv.kernel_size == (1, 1) and conv.stride != (1, 1):
+            # The same sum. With few channels, PyTorch's own gradient of it overruns its buffer on a CPU.
+            return F.conv2d(x[..., :: conv.stride[0], :: conv.stride[1]], conv.weight, conv.bias)
+        y: Tensor = conv(x)
+        return y
 
 
 def fold_batch_norms(network: nn.Module) -> None:
