@@ -34,9 +34,8 @@ class AbcNet(Model):
         self.view, self.min_text_score = settings.max_size, settings.min_text_score
         self._stages, self._settings, self._alphabet = stages, settings, alphabet
         self.scripts = scripts_in(alphabet)
-        self._spell = (
-            Speller(alphabet).readings if settings.spelling else partial(decode_ctc, alphabet=alphabet)
-        )
+        spells = settings.spelling and "reader" in stages  # detection needs no table
+        self._spell = Speller(alphabet).readings if spells else partial(decode_ctc, alphabet=alphabet)
 
     def detect(self, image: Pixels) -> list[Region]:
         return _merged([self._find(*batch, image)[0] for batch in self._inputs(image)])

@@ -71,7 +71,7 @@ def _published(weights: Weights, task: Task, engine: Engine) -> LineModel:
 
 def _published_reader(weights: Weights, engine: Engine, in_int8: bool) -> Network:
     path, pixels = weights.file("recogniser.onnx"), Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
-    key = f"dbnet-{sha256_of(path)[:32]}-{sha256_of(SHEET)[:8]}" if in_int8 else None
+    key = f"dbnet-{weights.digests['recogniser.onnx'][:32]}-{sha256_of(SHEET)[:8]}" if in_int8 else None
     return engine.load(
         path, pixels=pixels, best_class=True, samples=Samples(key, sample_strips) if key else None
     )
