@@ -121,5 +121,20 @@ def is_sealed(path: Path) -> bool:
         return False
 
 
+def keep_sealed(path: Path, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
+    _seal_of(path).write_bytes(hashlib.sha256(data).hexdigest().encode())
+
+
+def read_sealed(path: Path) -> bytes | None:
+    """None unless the cached file is still as it was written."""
+    with suppress(OSError):
+        data = path.read_bytes()
+        if _seal_of(path).read_bytes() == hashlib.sha256(data).hexdigest().encode():
+            return data
+    return None
+
+
 def _seal_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.sha256")

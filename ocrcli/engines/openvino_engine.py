@@ -12,6 +12,7 @@ import openvino.opset13
 
 from ocrcli.arrays import Array
 from ocrcli.engines.base import Build, Int8, Network, Normalisation, Samples, Stage, unusable
+from ocrcli.engines.compiled_cache import compiled
 from ocrcli.engines.quantising import quantised
 from ocrcli.engines.subpixel import enlarge_last
 
@@ -49,25 +50,26 @@ class OpenVinoEngine:
         large: bool = False,
         samples: Samples | None = None,
     ) -> Network:
-        try:
+        def rewritten() -> Any:
             model = self._core.read_model(path)
             enlarge_last(model)
-            if pixels:
-                model = _taking_pixels(model, pixels)
-            if samples:
-                model = quantised(self._core, model, samples)
-            config = self._config | (FLOAT32 if exact else {})
+            model = _taking_pixels(model, pixels) if pixels else model
+            return quantised(self._core, model, samples) if samples else model
+
+        config = self._config | (FLOAT32 if exact else {})
+        try:
             if large:
                 alone = config | {
                     "NUM_STREAMS": 1,
                     "INFERENCE_NUM_THREADS": max(self._threads // self.streams, 1),
                 }
                 compile = partial(self._core.compile_model, device_name="CPU", config=alone)
+                model = rewritten()
                 return _Network([_ShapedRequest(model, compile) for _ in range(self.streams)], best_class)
-            compiled = self._core.compile_model(model, "CPU", config)
-        except RuntimeError as error:
+            network = compiled(self._core, config, path, rewritten, (pixels, samples and samples.key))
+        except (OSError, RuntimeError) as error:
             raise unusable(path, error) from error
-        return _Network([compiled.create_infer_request() for _ in range(self.streams)], best_class)
+        return _Network([network.create_infer_request() for _ in range(self.streams)], best_class)
 
     def load_modules(
         self, key: str, build: Build, stages: Mapping[str, Stage], wanted: Collection[str]
@@ -141,8 +143,8 @@ def _initialise_bindings() -> None:
     for kind in (np.float32, np.float64):  # older NumPy warns if it measures these with denormals off
         np.finfo(kind)
     value = ov.opset13.parameter([1], np.float32)
-    compiled = ov.Core().compile_model(ov.Model(ov.opset13.relu(value), [value]), "CPU", FLOAT32)
-    _Network([compiled.create_infer_request()], best_class=False)(np.zeros(1, np.float32))
+    network = ov.Core().compile_model(ov.Model(ov.opset13.relu(value), [value]), "CPU", FLOAT32)
+    _Network([network.create_infer_request()], best_class=False)(np.zeros(1, np.float32))
 
 
 _initialise_bindings()  # on import, which Python lets only one thread do

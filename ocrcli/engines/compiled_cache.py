@@ -1,0 +1,56 @@
+"""Keeps compiled networks, which load in under half the time that compiling takes, and in less memory."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+
+from ocrcli.files import cache_folder, keep_sealed, read_sealed
+
+MOST = 32  # networks; those that were made longest ago go first
+_EXTERNAL = b"\n\x08location\x12"  # how ONNX names the file that holds a tensor
+
+
+def compiled(
+    core: Any, config: Mapping[str, Any], source: Path, make: Callable[[], Any], options: object
+) -> Any:
+    """`make` gives the model, from nothing but the ONNX file `source` and `options`."""
+    if not (digest := _digest_of(source)):
+        return core.compile_model(make(), "CPU", config)
+    # Machines of several kinds may share a cache.
+    processor = (
+        core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"),
+        np.show_config("dicts")["SIMD Extensions"],
+    )
+    key = repr(
+        [digest, options, config["INFERENCE_PRECISION_HINT"], processor, ov.get_version(), _rewrites()]
+    )
+    path = cache_folder() / "compiled" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.blob"
+    if blob := read_sealed(path):
+        with suppress(RuntimeError):
+            return core.import_model(blob, "CPU", config)
+    network = core.compile_model(make(), "CPU", config)
+    with suppress(OSError):  # without a cache, each run compiles again
+        keep_sealed(path, network.export_model().getvalue())
+        for old in sorted(path.parent.glob("*.blob"), key=lambda each: -each.stat().st_mtime)[MOST:]:
+            for each in old.parent.glob(f"{old.name}*"):
+                each.unlink()
+    return network
+
+
+def _digest_of(source: Path) -> str | None:
+    """None if it has weights in other files, which could change without it."""
+    graph = source.read_bytes()
+    return None if _EXTERNAL in graph else hashlib.sha256(graph).hexdigest()
+
+
+@cache
+def _rewrites() -> str:
+    """A digest of the code that changes graphs before they are compiled."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
