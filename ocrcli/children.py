@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 _PR_SET_PDEATHSIG = 1
 
@@ -27,15 +27,24 @@ def start_child(module: str, stdout: int, stderr: int) -> subprocess.Popen[bytes
 
 def send(child: subprocess.Popen[bytes], request: object) -> None:
     assert child.stdin
-    pickle.dump(pickle.dumps(request), child.stdin)  # wrapped, so that the child's watcher imports nothing
+    # Wrapped, so that the child's watcher imports nothing. Arrays go beside it, which saves copying them.
+    arrays: list[pickle.PickleBuffer] = []
+    pickle.dump((pickle.dumps(request, 5, buffer_callback=arrays.append), arrays), child.stdin, 5)
     child.stdin.flush()
+
+
+def replies_to_parent() -> BinaryIO:
+    """In the child: its standard output, kept from any library that prints."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return replies
 
 
 def requests_from_parent() -> Iterator[Any]:
     """In the child. It exits as soon as the parent's pipe closes, even in the middle of a request."""
     if sys.platform == "linux":  # this works even while native code holds the GIL
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[tuple[bytes, list[bytes]]] = queue.SimpleQueue()
 
     def watch() -> None:
         try:
@@ -47,4 +56,8 @@ def requests_from_parent() -> Iterator[Any]:
 
     threading.Thread(target=watch, daemon=True).start()
     while True:
-        yield pickle.loads(requests.get())
+        yield _unwrapped(*requests.get())
+
+
+def _unwrapped(request: bytes, arrays: list[bytes]) -> Any:
+    return pickle.loads(request, buffers=arrays)

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import queue
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -19,7 +16,6 @@ from ocrcli.choice import ChosenModel, built_in_detector
 from ocrcli.errors import InputError, OcrError, PluginError, describe
 from ocrcli.files import Data, stamp_of
 from ocrcli.inputs.options import DEFAULTS, ReadOptions
-from ocrcli.memory import return_large_blocks
 from ocrcli.outputs import Format
 from ocrcli.plugin import Detector, Model, Recogniser, ScriptFinder, Task
 from ocrcli.results import Page
@@ -36,7 +32,7 @@ Receive = Callable[[Format, Data, str], None]
 _importing = threading.Lock()
 
 
-def _import_libraries(*modules: str) -> None:
+def import_libraries(*modules: str) -> None:
     """One thread at a time: OpenCV, for one, is half made while it is being imported."""
     with _importing:
         for module in modules:
@@ -73,7 +69,7 @@ class Service:
         """Compile now, for `streams` threads that will read at once. Only the first call counts."""
         with self._loading:
             if self._model is None:
-                _import_libraries("ocrcli.pipeline.page", "ocrcli.lines")
+                import_libraries("ocrcli.pipeline.page", "ocrcli.lines")
                 self._engine = engine = self.device.start(min(streams, self.device.threads))
                 self._scripts = _scripts_of(self._chosen, engine)
                 self._model = _load(self._chosen, engine)
@@ -124,7 +120,7 @@ class Service:
         task: Task | None = None,
     ) -> Summary:
         """Give `receive` the files of each format. If this raises, drop those files."""
-        _import_libraries("ocrcli.summary")
+        import_libraries("ocrcli.summary")
         from ocrcli.outputs.writer import Subject
         from ocrcli.summary import Summary
 
@@ -150,7 +146,7 @@ class Service:
     def _pages(
         self, path: Path, options: ReadOptions, task: Task | None, log: PageLog
     ) -> Generator[tuple[Page, PageImage]]:
-        _import_libraries("ocrcli.pipeline.page", "ocrcli.inputs.decode")
+        import_libraries("ocrcli.pipeline.page", "ocrcli.inputs.decode")
         from ocrcli.inputs.decode import decode
 
         for image in decode(path, options):
@@ -159,56 +155,6 @@ class Service:
     def _read_and_keep(self, image: PageImage, task: Task | None, options: ReadOptions, log: PageLog) -> Page:
         log.keep(page := self.read_page(image, task, options))
         return page
-
-
-class PooledService(Service):
-    """For jobs: it decodes in child processes, and reads pages on a thread for each core."""
-
-    def __init__(self, chosen: ChosenModel, formats: Mapping[Format, str], files: int | None) -> None:
-        """`files`, if the job's size is known, lets a small job put several cores on each page."""
-        from ocrcli.inputs.isolated import IsolatedDecoder
-
-        super().__init__(chosen)
-        return_large_blocks()
-        threads, self._files = chosen.device.threads, files
-        readers = threads + (threads > 1)  # the spare takes the core of one that waits for the GIL
-        self.capacity = readers + 1  # one file is decoded or written while the others are read
-        self._model_threads = ThreadPoolExecutor(readers)
-        self._spare_pages = threading.Semaphore(threads)  # that files may hold beyond one each
-        self._decoders: queue.LifoQueue[IsolatedDecoder] = queue.LifoQueue()
-        for _ in range(self.capacity):
-            self._decoders.put(IsolatedDecoder())
-        # The first decoder starts up while this thread, still alone, imports what the others will need.
-        self._decoders.queue[-1].start()
-        _import_libraries("ocrcli.pipeline.page", "ocrcli.lines", *(each.module for each in formats))
-        chosen.device.start(1)
-
-    def _pages(
-        self, path: Path, options: ReadOptions, task: Task | None, log: PageLog
-    ) -> Generator[tuple[Page, PageImage]]:
-        """In order. While cores are free, later pages are read beside the first."""
-        decoder = self._decoders.get()
-        pending: deque[tuple[Future[Page], PageImage]] = deque()
-        borrowed = 0
-        try:
-            with closing(decoder(path, options)) as images:
-                for image in images:
-                    if known := log.recall(image):
-                        (page := Future[Page]()).set_result(known)
-                    else:
-                        self.prepare(self._files * image.page_count if self._files else self.capacity)
-                        page = self._model_threads.submit(self._read_and_keep, image, task, options, log)
-                    pending.append((page, image))
-                    if image.index + 1 < image.page_count and self._spare_pages.acquire(blocking=False):
-                        borrowed += 1
-                    else:
-                        yield _finished(*pending.popleft())
-            while pending:
-                yield _finished(*pending.popleft())
-        finally:
-            for _ in range(borrowed):
-                self._spare_pages.release()
-            self._decoders.put(decoder)
 
 
 def _load(chosen: ChosenModel, engine: Engine) -> Model:
@@ -252,13 +198,6 @@ def _loaded(chosen: ChosenModel, engine: Engine) -> Model | Recogniser:
         raise
     except Exception as error:
         raise PluginError(f"{chosen.name} can't be loaded: {describe(error)}.") from error
-
-
-def _finished(future: Future[Page], image: PageImage) -> tuple[Page, PageImage]:
-    try:
-        return future.result(), image
-    except OSError as error:  # or it would pass for a fault of the output's disk
-        raise InputError(f"Reading it failed: {describe(error)}.") from error
 
 
 @contextmanager

@@ -25,6 +25,14 @@ class Entry:
     def name(self) -> str:
         return f"{self.plugin_name}:{self.variant.name}"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A plugin need not survive pickling, so another process loads it by its name."""
+        return _entry, (self.plugin_name, self.variant)
+
+
+def _entry(plugin_name: str, variant: Variant) -> Entry:
+    return Entry(plugin_name, load_plugin(plugin_name), variant)
+
 
 def plugin_names() -> list[str]:
     return sorted(entry_points(group=GROUP).names)

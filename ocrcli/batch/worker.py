@@ -17,8 +17,9 @@ from ocrcli.files import sha256_of
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
 from ocrcli.outputs import Format
+from ocrcli.pool import PooledService
 from ocrcli.results import Page
-from ocrcli.service import PageLog, PooledService
+from ocrcli.service import PageLog
 
 OnPage = Callable[[Input, int, int], None]  # how many of that input's pages are done, and how many it has
 

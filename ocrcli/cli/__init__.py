@@ -16,6 +16,7 @@ from ocrcli.errors import OcrError
 from ocrcli.files import remove_scratch_folders
 from ocrcli.outputs import Format
 from ocrcli.plugin import Task
+from ocrcli.runtime import tune_process
 
 SIGNALLED = 128  # shells add the signal's number to this
 INTERRUPTED = SIGNALLED + signal.SIGINT
@@ -62,11 +63,7 @@ def _names_no_command(arguments: list[str]) -> bool:
 
 
 def main() -> NoReturn:
-    # Our own threads fill the cores; a pool inside each library would only spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
-    # OpenVINO does without its converter, whose import is slow and is where it reports usage.
-    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+    tune_process()
     stop_on_signals()
     show_log()
     code = 0

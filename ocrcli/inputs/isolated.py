@@ -1,15 +1,15 @@
 """Decodes in a child process, so that a decoder that crashes or stalls costs one file and not the job."""
 
 import contextlib
-import os
 import pickle
+import queue
 import subprocess
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-from ocrcli.children import requests_from_parent, send, start_child
+from ocrcli.children import replies_to_parent, requests_from_parent, send, start_child
 from ocrcli.errors import InputError
 from ocrcli.inputs.decode import decode
 from ocrcli.inputs.options import ReadOptions
@@ -17,6 +17,7 @@ from ocrcli.inputs.page import PageImage
 from ocrcli.memory import return_large_blocks
 
 PAGE_SECONDS = 120
+PATIENCE = 0.5  # seconds for which a file waits for a busy decoder
 
 
 class IsolatedDecoder:
@@ -70,6 +71,34 @@ class IsolatedDecoder:
             self._child, self._listener = None, ThreadPoolExecutor(1)
 
 
+class Decoders:
+    """As few children as keep up, since each costs 50 MB and a fifth of a second. Threads may share them."""
+
+    def __init__(self, usual: int) -> None:
+        """There are more than `usual` only when long files or slow ones hold those."""
+        self._idle: queue.LifoQueue[IsolatedDecoder] = queue.LifoQueue()
+        for _ in range(usual):
+            self._idle.put(IsolatedDecoder())
+        self._idle.queue[-1].start()
+
+    def __call__(self, path: Path, options: ReadOptions) -> Generator[PageImage]:
+        try:
+            decoder = self._idle.get(timeout=PATIENCE)
+        except queue.Empty:
+            decoder = IsolatedDecoder()
+        try:
+            with contextlib.closing(decoder(path, options)) as images:
+                alone = []  # held back, so that its decoder is free while it is read
+                for image in images:
+                    if image.page_count == 1:
+                        alone.append(image)
+                    else:
+                        yield image
+        finally:
+            self._idle.put(decoder)
+        yield from alone
+
+
 def _reap(child: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(OSError), child:
         child.wait()
@@ -77,8 +106,7 @@ def _reap(child: subprocess.Popen[bytes]) -> None:
 
 def _serve() -> None:
     return_large_blocks()
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a library's print must not end up among the replies
+    replies = replies_to_parent()
     for path, options in requests_from_parent():
         outcome = None
         try:

@@ -18,8 +18,9 @@ from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
 from ocrcli.outputs import Format, check_task
 from ocrcli.plugin import Task
+from ocrcli.pool import PooledService
 from ocrcli.results import Page
-from ocrcli.service import PageLog, PooledService
+from ocrcli.service import PageLog
 from ocrcli.summary import Summary
 from ocrcli.writing.languages import scripts_of
 

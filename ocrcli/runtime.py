@@ -1,0 +1,16 @@
+"""Settings for a process that is all ours. The Python API leaves its host's alone."""
+
+import gc
+import os
+import sys
+
+
+def tune_process() -> None:
+    """Before the libraries are imported."""
+    # Our own threads fill the cores; a pool inside each library would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    # OpenVINO does without its converter, whose import is slow and is where it reports usage.
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
+    # Imports and pages make many objects and hardly any cycles, so looking for those can be rare.
+    gc.set_threshold(50_000)
