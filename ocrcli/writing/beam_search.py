@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -27,20 +29,31 @@ class _Prefix:
 
 
 def decoded(frames: Array, ngrams: Ngrams | None) -> tuple[Mark, ...]:
-    likely = frames >= np.minimum(frames.max(axis=1, keepdims=True), LEAST if ngrams else 1)
+    if not ngrams:
+        return _best_path(frames)
+    likely = frames >= np.minimum(frames.max(axis=1, keepdims=True), LEAST)
+    if likely.sum() == len(frames):
+        return _best_path(frames)
     options: list[list[tuple[int, float]]] = [[] for _ in frames]
     for frame, index, share in zip(
         *(each.tolist() for each in (*np.nonzero(likely), frames[likely])), strict=True
     ):
         options[frame].append((index, share))
-    beam: dict[tuple[int, ...], _Prefix] = {(): _Prefix((), ngrams.start if ngrams else 0, in_blank=1)}
-    for frame, own in enumerate(options):
-        beam = _advanced(beam, frame, own, ngrams)
+    beam: dict[tuple[int, ...], _Prefix] = {(): _Prefix((), ngrams.start, in_blank=1)}
+    is_blank = ~likely[:, 1:].any(axis=1)
+    # A sure blank after another changes nothing.
+    for frame in np.flatnonzero(~(is_blank & np.append(False, is_blank[:-1]))).tolist():
+        beam = _advanced(beam, frame, options[frame], ngrams)
     return next(iter(beam.values())).marks
 
 
+def _best_path(frames: Array) -> tuple[Mark, ...]:
+    steps = zip(frames.argmax(axis=1).tolist(), range(len(frames)), frames.max(axis=1).tolist(), strict=True)
+    return tuple(max(run, key=itemgetter(2)) for index, run in groupby(steps, itemgetter(0)) if index)
+
+
 def _advanced(
-    beam: dict[tuple[int, ...], _Prefix], frame: int, options: list[tuple[int, float]], ngrams: Ngrams | None
+    beam: dict[tuple[int, ...], _Prefix], frame: int, options: list[tuple[int, float]], ngrams: Ngrams
 ) -> dict[tuple[int, ...], _Prefix]:
     """The likeliest first, scaled so that it has about 1."""
     following: dict[tuple[int, ...], _Prefix] = {}
@@ -65,7 +78,7 @@ def _advanced(
                 peak = (*marks[:-1], (index, frame, share)) if share > marks[-1][2] else marks
                 add(text, peak, prefix.context, 0, prefix.in_letter * share)
             if before := prefix.in_blank if repeats else total:
-                likelihood, context = ngrams.after(prefix.context, index) if ngrams else (USUAL, 0)
+                likelihood, context = ngrams.after(prefix.context, index)
                 letter = before * share * math.exp(WEIGHT * (likelihood - USUAL))
                 add((*text, index), (*marks, (index, frame, share)), context, 0, letter)
     ranked = sorted(following.items(), key=lambda item: -item[1].in_blank - item[1].in_letter)[:BEAM]

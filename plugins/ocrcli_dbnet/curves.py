@@ -18,36 +18,38 @@ INWARDS = 1.2
 OUTWARDS = 1.4
 ONWARDS = 3
 
+_Fit = tuple[Points, float]  # a centre line, and the thickness around it
 
-def follow(pixels: Points, rectangle: Band) -> Band | None:
+
+def follow(pixels: Points, rectangle: Band, thickest: float) -> Band | None:
     """The thinner of two fits: a wave along the rectangle, and an arc, which may close into a ring."""
     if rectangle.length < 1.2 * rectangle.height and len(pixels) > rectangle.length * rectangle.height / 2:
         return None  # a blob
     pixels = pixels[:: 1 + len(pixels) // 1000]
-    bands = [band for band in (_wave(pixels, rectangle), _arc(pixels)) if band]
-    best = min(bands, key=lambda band: band.height, default=None)
-    if best is None or best.length < 3 * best.height:  # too short to show a bend
+    fits = [fit for fit in (_wave(pixels, rectangle), _arc(pixels)) if fit and fit[1] < thickest]
+    if not fits:
         return None
-    return best.smoothed(best.turning)
+    best = _along(*min(fits, key=lambda fit: fit[1]))
+    return best.smoothed(best.turning) if best.length >= 3 * best.height else None  # or it shows no bend
 
 
-def _wave(pixels: Points, rectangle: Band) -> Band | None:
+def _wave(pixels: Points, rectangle: Band) -> _Fit | None:
     axes = rotation_matrix(rectangle.angle)
     along, across = (pixels @ axes).T
     if not (middle := _middle(along, across, 1.0)):
         return None
     steps = np.linspace(along.min(), along.max(), CURVE_POINTS)
     offsets = (across - middle(along)) / np.hypot(1, middle.deriv()(along))
-    return _along(np.column_stack([steps, middle(steps)]) @ axes.T, offsets)
+    return np.column_stack([steps, middle(steps)]) @ axes.T, _thickness(offsets)
 
 
-def _arc(pixels: Points) -> Band | None:
+def _arc(pixels: Points) -> _Fit | None:
     hub = circle_centre(pixels)
     angle, radius = _polar(pixels - hub)
     if radius.mean() < 4 * radius.std() or not (middle := _middle(angle, radius, radius.mean())):
         return None
     steps = np.linspace(angle.min(), angle.max(), CURVE_POINTS)
-    return _along(hub + middle(steps)[:, None] * _directions(steps), radius - middle(angle))
+    return hub + middle(steps)[:, None] * _directions(steps), _thickness(radius - middle(angle))
 
 
 def edge_guides(pixels: Points, rectangle: Band) -> Iterator[Band]:
@@ -113,8 +115,8 @@ def _thickness(offsets: Array) -> float:
     return max(math.sqrt(12) * float(offsets.std()), 1.0)  # of an evenly filled strip
 
 
-def _along(centre: Points, offsets: Array) -> Band:
+def _along(centre: Points, thickness: float) -> Band:
     distance = np.concatenate([[0], np.hypot(*np.diff(centre, axis=0).T).cumsum()])
     even = np.linspace(0, distance[-1], CURVE_POINTS)
     centre = np.column_stack([np.interp(even, distance, axis) for axis in centre.T])
-    return Band.around(centre, _thickness(offsets))
+    return Band.around(centre, thickness)

@@ -42,8 +42,8 @@ def form_bands(
         guides: tuple[Band, ...] = ()
         if band.height > 5 and cv2.countNonZero(inside) < FILL * (band.length + 1) * (band.height + 1):
             pixels = np.reshape(cv2.findNonZero(inside), (-1, 2)) + np.array([x + 0.5, y + 0.5])
-            rectangle, curve = band, curves.follow(pixels, band)
-            if curve and MIN_THICKNESS <= curve.height < CURVE_GAIN * band.height:
+            rectangle, curve = band, curves.follow(pixels, band, CURVE_GAIN * band.height)
+            if curve and curve.height >= MIN_THICKNESS:
                 band = curve
             if shrink_ratio is None:  # the kernels that we train lie on their curves already
                 around = (band.grown(1.5 * band.height, 1.2 * band.height),) if band.curved else ()
