@@ -36,6 +36,12 @@ class Band:
         height, width = image.shape[:2]
         return cls(np.array([[0.0, 0], [width, 0]]), np.array([[0.0, height], [width, height]]))
 
+    @classmethod
+    def within(cls, outline: Points) -> Self:
+        """From what `outline` gives."""
+        half = len(outline) // 2
+        return cls(outline[:half], outline[::-1][:half])
+
     @property
     def curved(self) -> bool:
         return len(self.top) > 2

@@ -96,7 +96,7 @@ class EnsembleModel(Model):
             (look, region, band)
             for look, regions in enumerate(self._spotter.looks(image), 1)
             for region in regions
-            if min((band := _band(region)).length, band.height) > 2
+            if min((band := Band.within(np.array(region.polygon))).length, band.height) > 2
         ]
         lines = self._lines.read(image, [Detection(band, region.score) for _, region, band in found])
         for (look, region, _), line in zip(found, lines, strict=True):
@@ -108,11 +108,6 @@ class EnsembleModel(Model):
             score = (1 - WEAKEST) * reading.score + WEAKEST * min(reading.ink_scores)
             score += OUTLINE * (region.score - USUAL_OUTLINE)
             yield _Candidate(own, look, score, _plain(region.text))
-
-
-def _band(region: Region) -> Band:
-    points, half = np.array(region.polygon), len(region.polygon) // 2
-    return Band(points[:half], points[::-1][:half])
 
 
 def _is_foreign(line: Region) -> bool:

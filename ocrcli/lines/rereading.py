@@ -8,12 +8,13 @@ import shapely
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import shape
-from ocrcli.geometry.sides import band_of
 from ocrcli.layout.paper import is_paper
-from ocrcli.lines.line import DOUBTFUL
+from ocrcli.lines.direction import PROBES, TURN_MARGIN
+from ocrcli.lines.line import DOUBTFUL, evidence_of
 from ocrcli.lines.model import LineModel
 from ocrcli.lines.routing import Router, Scripts
-from ocrcli.plugin import Detector, Model, Reading, Recogniser
+from ocrcli.pipeline.turning import whole_page
+from ocrcli.plugin import Detector, Model, Reading, Recogniser, Task
 from ocrcli.results import Region
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_vietnamese, script_of
 
@@ -21,19 +22,35 @@ from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_vietnamese, scr
 class RereadingModel(Model):
     """A page that shows another script, or paper that reads badly, also goes through the line pipeline."""
 
+    reads_any_direction = True
+
     def __init__(self, model: Model, scripts: Scripts, detector: Callable[[], Detector]) -> None:
-        self.view, self.min_text_score = model.view, model.min_text_score
-        self.reads_any_direction = model.reads_any_direction
+        self.min_text_score = model.min_text_score
         self._model, self._scripts, self._detector = model, scripts, detector
         self._home = (model.scripts or frozenset()) | {LATIN, COMMON}
 
     def detect(self, image: Pixels) -> Sequence[Region]:
-        return self._model.detect(image)
+        return whole_page(self._model, Task.DETECT)(image)
 
     def spot(self, image: Pixels) -> Sequence[Region]:
-        regions = self._model.spot(image)
-        if not self._may_be_foreign(image, regions):
+        regions = whole_page(self._model, Task.SPOT, self._reads_upright)(image)
+        read = _by_band(regions)
+        router = Router(_Recalled(read, self._home), self._scripts, image, list(read))
+        readable = self._scripts.finder.scripts.union(*(extra.scripts for extra in self._scripts.extras))
+        is_doubtful = bool(router.foreign) or _reads_badly(regions)
+        if router.foreign & readable or (
+            is_doubtful and is_paper(image, (np.array(region.polygon) for region in regions))
+        ):
+            return self._with_foreign_lines(image, regions)
+        if not router.foreign:
             return regions
+        # Nothing reads this photo's script, so it is enough to say which regions are in it.
+        return [
+            Region(region.polygon, region.score, script=reading.script) if reading.script else region
+            for region, reading in zip(read.values(), router.read(image, list(read)), strict=True)
+        ]
+
+    def _with_foreign_lines(self, image: Pixels, regions: Sequence[Region]) -> list[Region]:
         lines = LineModel(self._detector(), self._scripts.finder).with_scripts(self._scripts).spot(image)
         foreign = list(filter(self._is_foreign, lines))
         taken = shapely.union_all([shape(line.polygon) for line in foreign])
@@ -41,13 +58,14 @@ class RereadingModel(Model):
         free = [not foreign or 3 * outline.intersection(taken).area < outline.area for outline in outlines]
         return [region for region, is_free in zip(regions, free, strict=True) if is_free] + foreign
 
-    def _may_be_foreign(self, image: Pixels, regions: Sequence[Region]) -> bool:
-        sure = sum((region.text_score or 0) > DOUBTFUL for region in regions)
-        if 2 * sure <= len(regions) and is_paper(image, (np.array(region.polygon) for region in regions)):
-            return True
-        read = {band_of(np.array(region.polygon)): region for region in regions}
-        bands = [band for band in read if min(band.length, band.height) >= 1]
-        return bool(Router(_Recalled(read, self._home), self._scripts, image, bands).foreign)
+    def _reads_upright(self, image: Pixels, regions: Sequence[Region]) -> bool:
+        likeliest = sorted(
+            regions, key=lambda region: -len(region.text or "") * (region.text_score or 0) ** 4
+        )
+        bands = list(_by_band(likeliest[:PROBES]))
+        seen = self._scripts.finder.examine(image, bands + [band.flipped() for band in bands])
+        evidence = [max(evidence_of(reading), 0) for reading, _ in seen]
+        return sum(evidence[: len(bands)]) > sum(evidence[len(bands) :]) + TURN_MARGIN
 
     def _is_foreign(self, line: Region) -> bool:
         text = line.text or ""
@@ -57,6 +75,18 @@ class RereadingModel(Model):
             VIETNAMESE if is_vietnamese(text) else COMMON,
         }
         return not scripts <= self._home
+
+
+def _reads_badly(regions: Sequence[Region]) -> bool:
+    """Clutter is small or faintly detected, so it counts for little."""
+    weights = [shape(region.polygon).area * region.score**4 for region in regions]
+    sure = [(region.text_score or 0) > DOUBTFUL for region in regions]
+    return bool(2 * np.dot(weights, sure) <= sum(weights))
+
+
+def _by_band(regions: Sequence[Region]) -> dict[Band, Region]:
+    pairs = ((Band.within(np.array(region.polygon)), region) for region in regions)
+    return {band: region for band, region in pairs if min(band.length, band.height) >= 1}
 
 
 class _Recalled(Recogniser):

@@ -1,6 +1,5 @@
 """One page, from pixels to ordered regions."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,8 +11,8 @@ from ocrcli.geometry.polygons import bounds, shifted
 from ocrcli.inputs.options import Crop
 from ocrcli.inputs.page import PageImage
 from ocrcli.layout.order import laid_out
-from ocrcli.pipeline.framing import Run, in_frames
-from ocrcli.pipeline.turning import in_best_turn, level_or_sideways
+from ocrcli.pipeline.framing import Run
+from ocrcli.pipeline.turning import whole_page
 from ocrcli.pipeline.typed import with_typed_text
 from ocrcli.plugin import Model, ScriptFinder, Task
 from ocrcli.results import Page, Polygon, Region
@@ -24,13 +23,7 @@ def read_page(
     model: Model, task: Task, image: PageImage, checker: ScriptFinder | None = None, crop: Crop | None = None
 ) -> Page:
     """With a `checker` for them, a PDF's own words are taken."""
-
-    def run(pixels: Pixels) -> Sequence[Region]:
-        return model.spot(pixels) if task is Task.SPOT else model.detect(pixels)
-
-    framed = partial(in_frames, run, model.view) if model.view else run
-    turning = in_best_turn if task is Task.SPOT else level_or_sideways
-    read = framed if model.reads_any_direction else partial(turning, framed)
+    read = whole_page(model, task)
     if crop:
         read = partial(_in_area, read, crop)
     if checker and task is Task.SPOT and image.pdf and image.pdf.words:

@@ -1,7 +1,8 @@
 """Turns pages for models that read only upright text."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import fmean
 
 import cv2
@@ -10,13 +11,14 @@ import numpy as np
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.canvas import ground_colour
 from ocrcli.geometry.polygons import affine, dominant_angle, extent, rotation_matrix
-from ocrcli.pipeline.framing import Run
+from ocrcli.pipeline.framing import Run, in_frames
+from ocrcli.plugin import Model, Task
 from ocrcli.results import Region
 
 SURE = 0.8  # a page that reads this well on average is upright
 CHANCE = 0.5  # the confidence that a misread character reaches
 CERTAIN, SOME = 0.97, 0.25  # and so is one with this share of its text read that well, among clutter
-ACROSS = 0.7  # of the score of a word that runs downwards: a model reads those worse than it thinks
+ACROSS = 0.7  # of the score of a word that runs downwards or backwards, as all do on a turned page
 # Turned pages are rare, so a turn must read clearly better: with more confidence, and more text.
 GAIN = 0.15
 MARGIN = 1.5
@@ -25,18 +27,29 @@ FEW_WORDS = 2  # more still, since an upright photo may have one sign that runs 
 STUBBY = 2.3  # the mean length of words, in their heights
 
 Scored = Sequence[tuple[int, float]]  # the length and the score of each text
+#: Whether a page's level regions are the right way up, told more cheaply than by reading it upside down.
+Veto = Callable[[Pixels, Sequence[Region]], bool]
 
 
-def in_best_turn(run: Run, image: Pixels) -> Sequence[Region]:
+def whole_page(model: Model, task: Task, veto: Veto | None = None) -> Run:
+    """With the tiling and the turning that the model does not do itself."""
+    run: Run = model.spot if task is Task.SPOT else model.detect
+    run = partial(in_frames, run, model.view) if model.view else run
+    if model.reads_any_direction:
+        return run
+    return partial(in_best_turn, run, veto=veto) if task is Task.SPOT else partial(level_or_sideways, run)
+
+
+def in_best_turn(run: Run, image: Pixels, veto: Veto | None = None) -> Sequence[Region]:
     """An upright page is read once. Otherwise its detections say which turns are worth trying."""
     best = run(image)
-    # A script that nothing reads is no better turned, where it may pass for another.
-    is_foreign = 2 * sum(region.text is None and bool(region.script) for region in best) > len(best)
     scored = _scored(best, 0)
-    if _is_upright(scored) or is_foreign or np.ptp(image) < 8:
+    if _is_upright(scored) or np.ptp(image) < 8:
         return best
     to_beat = MARGIN * _evidence(scored)
     axis = _axis(best) if best else math.pi / 2  # sideways text may not be found at all
+    if not axis and veto and veto(image, best):
+        return best
     for angle in (axis, axis + math.pi) if axis else (math.pi,):
         turned = read_turned(run, image, angle)
         rival = _scored(turned, angle)
@@ -98,7 +111,7 @@ def _scored(regions: Sequence[Region], angle: float) -> Scored:
 
     def score(region: Region) -> float:
         x, y = np.subtract(region.polygon[len(region.polygon) // 2 - 1], region.polygon[0])
-        is_across = abs(math.cos(math.atan2(y, x) - angle)) < 0.5
+        is_across = math.cos(math.atan2(y, x) - angle) < 0.5
         return (region.score if region.text_score is None else region.text_score) * (
             ACROSS if is_across else 1
         )

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import cv2
 import numpy as np
 import shapely
 from PIL import Image
 
 from ocrcli.arrays import Array, Pixels
+from ocrcli.geometry.canvas import resized
 from ocrcli_abcnetv2.settings import Settings
 
 MEAN_BGR = np.array([103.530, 116.280, 123.675], np.float32)
@@ -25,11 +27,11 @@ class Instances:
     def __getitem__(self, chosen: Array) -> Self:
         return type(self)(self.scores[chosen], self.boxes[chosen], self.curves[chosen])
 
-    def on_page(self, resized: Array, original: Array) -> Self:
+    def on_page(self, scaled: Array, original: Array) -> Self:
         """Both sizes are (width, height). Only the curves' ends are clipped, which keeps their shape."""
-        curves = self.curves * (original / resized)
+        curves = self.curves * (original / scaled)
         curves[:, [0, 3, 4, 7]] = curves[:, [0, 3, 4, 7]].clip(0, original)
-        return type(self)(self.scores, (self.boxes * (original / resized)).clip(0, original), curves)
+        return type(self)(self.scores, (self.boxes * (original / scaled)).clip(0, original), curves)
 
 
 def network_input(image: Pixels, settings: Settings, zoom: float = 1) -> tuple[Array, Array]:
@@ -37,10 +39,13 @@ def network_input(image: Pixels, settings: Settings, zoom: float = 1) -> tuple[A
     size = np.array(image.shape[1::-1])
     scale = zoom * min(settings.min_size / size.min(), settings.max_size / size.max())
     width, height = size = np.maximum(np.floor(size * scale + 0.5), 1).astype(int)
-    # Pillow's filter, as in training: others differ enough to change the text.
-    resized = np.asarray(Image.fromarray(image).resize((width, height), Image.Resampling.BILINEAR))
+    if settings.backbone == "light":
+        scaled = resized(image, width, height)
+    else:  # Pillow's filter, as in the authors' training: others differ enough to change the text
+        scaled = np.asarray(Image.fromarray(image).resize((width, height), Image.Resampling.BILINEAR))
     batch = np.zeros((1, 3, height + -height % MULTIPLE, width + -width % MULTIPLE), np.float32)
-    batch[0, :, :height, :width] = (resized[..., ::-1] - MEAN_BGR).transpose(2, 0, 1)
+    for plane, colour, mean in zip(batch[0], cv2.split(scaled)[::-1], MEAN_BGR, strict=True):
+        np.subtract(colour, mean, out=plane[:height, :width])
     return batch, size
 
 
