@@ -179,3 +179,5 @@ class Plugin:
     trainer: Callable[[], type[Any]] | None = None
     #: The model, as for `-m`, that finds the lines for a plugin that only reads them.
     detector: str | None = None
+    #: As `export`, for `--precision int8`.
+    export_int8: Callable[[Weights, Path], None] | None = None

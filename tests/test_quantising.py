@@ -1,6 +1,7 @@
 """The recogniser in int8."""
 
 import numpy as np
+import onnx
 import openvino as ov
 import openvino.opset13 as op
 import pytest
@@ -82,3 +83,18 @@ def test_which_pages_are_read_in_int8(precision, count, fitted, cache, weights_d
 def test_it_is_refused_where_it_cannot_run(arguments, tmp_path):
     written(LINES[:1]).save(tmp_path / "a.png")
     assert "int8" in ocr(*arguments, "--precision", "int8", code=2, cwd=tmp_path).stderr
+
+
+def test_an_int8_export_is_smaller_standard_onnx_that_reads_the_same(tmp_path, weights_dir):
+    ocr("export", "--weights-dir", weights_dir, "--precision", "int8", "-o", tmp_path / "out")
+    onnx.checker.check_model(exported := tmp_path / "out/recogniser.onnx", full_check=True)
+    (original,) = weights_dir.glob("*/*_rec_*/inference.onnx")
+    assert exported.stat().st_size < 0.7 * original.stat().st_size
+    text = ocrcli.load(weights=tmp_path / "out", device="cpu").spot(written(LINES)).text
+    assert list(filter(None, text.splitlines())) == LINES
+
+
+@pytest.mark.parametrize("model", ["dbnet:mini", "abcnetv2:mini"])
+def test_a_model_with_no_int8_form_exports_nothing(model, tmp_path):
+    assert "int8" in ocr("export", "-m", model, "--precision", "int8", "-o", tmp_path, code=2).stderr
+    assert not list(tmp_path.iterdir())

@@ -23,13 +23,18 @@ def export(
     lang: options.Lang = None,
     weights_dir: options.WeightsDir = None,
     weights: options.OwnWeights = None,
+    precision: Annotated[
+        options.Precision,
+        typer.Option(metavar="f32|int8", help="int8 makes the recogniser smaller, and faster on a CPU."),
+    ] = options.Precision.F32,
 ) -> None:
     """Write a model as standard ONNX, in a folder that --weights takes."""
     from ocrcli.batch.destinations import storing
 
     entry = zoo.find(model, lang)
-    if entry.plugin.export is None:
-        raise UsageError(f"{entry.name} has no ONNX export.")
+    in_int8 = precision is options.Precision.INT8
+    if not (write := entry.plugin.export_int8 if in_int8 else entry.plugin.export):
+        raise UsageError(f"{entry.name} has no {'int8' if in_int8 else 'ONNX'} export.")
     output = output.expanduser()
     options.check_unused(output)
     task = Task.SPOT if Task.SPOT in entry.plugin.tasks else Task.DETECT
@@ -38,7 +43,7 @@ def export(
     )
     with storing(output), scratch_folder(output) as scratch:
         notify(f"Converting {chosen.name}. It takes up to a minute.")
-        entry.plugin.export(chosen.weights, scratch)
+        write(chosen.weights, scratch)
         write_origin(scratch, chosen.name)
         for path in sorted(scratch.iterdir()):
             notify(f"Wrote {path.replace(output / path.name)}")

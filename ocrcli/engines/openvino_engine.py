@@ -53,7 +53,7 @@ class OpenVinoEngine:
         def rewritten() -> Any:
             model = self._core.read_model(path)
             enlarge_last(model)
-            model = _taking_pixels(model, pixels) if pixels else model
+            model = taking_pixels(model, pixels) if pixels else model
             return quantised(self._core, model, samples) if samples else model
 
         config = self._config | (FLOAT32 if exact else {})
@@ -122,7 +122,7 @@ class _Network:
             self._idle.put(request)
 
 
-def _taking_pixels(model: Any, pixels: Normalisation) -> Any:
+def taking_pixels(model: Any, pixels: Normalisation) -> Any:
     steps = ov.preprocess.PrePostProcessor(model)
     image = steps.input(0)
     image.tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))

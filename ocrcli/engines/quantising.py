@@ -3,9 +3,9 @@
 It goes by the graph's operators and shapes, never by its names.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ import openvino.opset13 as op
 
 from ocrcli.arrays import Array
 from ocrcli.engines.base import Samples
-from ocrcli.files import cache_folder, is_sealed, replacing, seal, write_durably
+from ocrcli.files import cache_folder, keep_sealed, read_sealed
 
 VERSION = 1  # part of the cache key: raise it when this file changes what it makes
 LEAST_WEIGHTS = 4000  # a smaller convolution does not repay the conversion of its input
@@ -27,27 +27,36 @@ BATCH = 4
 _PLAIN = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Fit:
+    """A convolution as `scales * (whole @ levels) + bias`. The 256 levels span `width`, from `low`."""
+
+    weights: Array  # those that it stands for
+    low: Array
+    width: Array
+    whole: Array
+    scales: Array
+    bias: Array
+
+
 def quantised(core: Any, model: Any, samples: Samples) -> Any:
-    """Or the model as it is, if int8 disagrees with it. What was measured is kept for the next time."""
+    """Or the model as it is, if int8 disagrees with it."""
+    return _in_int8(model, fits_for(core, model, samples))
+
+
+def fits_for(core: Any, model: Any, samples: Samples) -> list[Fit]:
+    """Empty if int8 disagrees with the model. What was measured is kept for the next time."""
     if not (layers := _layers(model)):
-        return model
+        return []
     path = cache_folder() / "ranges" / f"{samples.key}-{VERSION}-{len(layers)}.bin"
-    if is_sealed(path):
-        ranges = np.fromfile(path, np.float32).reshape(3, -1)
-    else:
+    if (kept := read_sealed(path)) is None:
         try:
-            ranges = _checked_ranges(core, model, samples.make())
+            kept = _checked_ranges(core, model, samples.make()).tobytes()
         except RuntimeError:  # OpenVINO has no int8 form of this graph
-            return model
-        _keep(path, ranges)
-    return _in_int8(model, ranges) if ranges.size else model
-
-
-def _keep(path: Path, ranges: Array) -> None:
-    with suppress(OSError):  # without a cache, each run measures again
-        with replacing(path) as scratch:
-            write_durably(scratch, ranges.tobytes())
-        seal(path)
+            return []
+        with suppress(OSError):  # without a cache, each run measures again
+            keep_sealed(path, kept)
+    return _fits(model, np.frombuffer(kept, np.float32).reshape(3, -1)) if kept else []
 
 
 def _checked_ranges(core: Any, model: Any, inputs: Array) -> Array:
@@ -58,7 +67,9 @@ def _checked_ranges(core: Any, model: Any, inputs: Array) -> Array:
     seen = np.array(list(_answers(core, ov.Model(figures, copy.get_parameters()), inputs[::2])))
     ranges = np.array([seen[:, 0].min(axis=0), seen[:, 1].max(axis=0), seen[:, 2].mean(axis=0)], np.float32)
     sure = differing = 0
-    both = (_answers(core, each, inputs[1::2]) for each in (model, _in_int8(model.clone(), ranges)))
+    both = (
+        _answers(core, each, inputs[1::2]) for each in (model, _in_int8(model.clone(), _fits(model, ranges)))
+    )
     for (exact, *_), (rough, *_) in zip(*both, strict=True):
         counts = exact.max(axis=-1) > SURE
         sure += counts.sum()
@@ -90,31 +101,38 @@ def _weights_of(convolution: Any) -> Array:
     return np.asarray(node.get_data() if node.get_type_name() == "Constant" else ())
 
 
-def _in_int8(model: Any, ranges: Array) -> Any:
-    """Changes the model in place."""
-    layers = _layers(model)
-    ends = np.cumsum([_weights_of(layer).shape[1] for layer in layers])
-    for layer, own in zip(layers, np.split(ranges, ends[:-1], axis=1), strict=True):
-        layer.output(0).replace(_quantised_layer(layer, *own).output(0))
-    return model
+def _fits(model: Any, ranges: Array) -> list[Fit]:
+    weights = [_weights_of(layer)[:, :, 0, 0] for layer in _layers(model)]
+    ends = np.cumsum([each.shape[1] for each in weights])
+    return [_fit(each, *own) for each, own in zip(weights, np.split(ranges, ends[:-1], axis=1), strict=True)]
 
 
-def _quantised_layer(layer: Any, least: Array, greatest: Array, mean: Array) -> Any:
+def _fit(weights: Array, least: Array, greatest: Array, mean: Array) -> Fit:
     span = np.maximum(greatest - least, 1e-6)
     width = span**BALANCE * span.max() ** (1 - BALANCE)
     # A channel that keeps close to one end, as after a ReLU, needs no room beyond that end.
     low, step = least - (width - span) * np.clip((mean - least) / span, 0, 1), width / 255
-    weights = _weights_of(layer)[:, :, 0, 0]
     scales = np.maximum(np.abs(weights * step).max(axis=1, keepdims=True), 1e-12) / LARGEST_WEIGHT
     whole = np.rint(weights * step / scales)
     # The mean input gives just what it gave before, which cancels most of the rounding.
     bias = (weights * mean - whole * scales * ((mean - low) / step)).sum(axis=1)
+    return Fit(weights.copy(), low, width, whole.astype(np.int8), scales, bias)
 
+
+def _in_int8(model: Any, fits: Sequence[Fit]) -> Any:
+    """Changes the model in place."""
+    for layer, fit in zip(_layers(model), fits, strict=False):
+        layer.output(0).replace(_quantised_layer(layer, fit).output(0))
+    return model
+
+
+def _quantised_layer(layer: Any, fit: Fit) -> Any:
     def by_channel(values: Array | float) -> Any:
         return op.constant(np.reshape(values, (1, -1, 1, 1)).astype(np.float32))
 
-    levels = op.fake_quantize(layer.input_value(0), *map(by_channel, (low, low + width, 0, 255)), 256)
-    kernel = op.convert(op.constant(whole.astype(np.int8)[..., None, None]), "f32")
-    kernel = op.multiply(kernel, op.constant(scales.astype(np.float32)[..., None, None]))
+    bounds: list[Array | float] = [fit.low, fit.low + fit.width, 0, 255]
+    levels = op.fake_quantize(layer.input_value(0), *map(by_channel, bounds), 256)
+    kernel = op.convert(op.constant(fit.whole[..., None, None]), "f32")
+    kernel = op.multiply(kernel, op.constant(fit.scales.astype(np.float32)[..., None, None]))
     strides = layer.get_attributes()["strides"]
-    return op.add(op.convolution(levels, kernel, strides, [0, 0], [0, 0], [1, 1]), by_channel(bias))
+    return op.add(op.convolution(levels, kernel, strides, [0, 0], [0, 0], [1, 1]), by_channel(fit.bias))

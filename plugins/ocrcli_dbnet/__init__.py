@@ -25,10 +25,16 @@ def export(weights: Weights, folder: Path) -> None:
     loading.export(weights, folder)
 
 
+def export_int8(weights: Weights, folder: Path) -> None:
+    from ocrcli_dbnet import loading
+
+    loading.export_int8(weights, folder)
+
+
 def trainer() -> type[Trainer]:
     from ocrcli_dbnet.training import DbNetTrainer
 
     return DbNetTrainer
 
 
-plugin = Plugin(frozenset(Task), read_catalog("dbnet"), load, export, trainer)
+plugin = Plugin(frozenset(Task), read_catalog("dbnet"), load, export, trainer, export_int8=export_int8)

@@ -1,5 +1,6 @@
 """Makes the model from PaddlePaddle's files or from ours, and writes exports. Importing it loads no torch."""
 
+import importlib.util
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,6 +12,7 @@ import numpy as np
 from ocrcli.arrays import Array
 from ocrcli.engines import Engine, Network, Normalisation, Samples, Stage
 from ocrcli.engines.onnx_export import export_stages
+from ocrcli.errors import UsageError
 from ocrcli.files import sha256_of
 from ocrcli.lines import LineModel
 from ocrcli.plugin import Task, Weights
@@ -26,6 +28,7 @@ from ocrcli_dbnet.settings import Settings
 CODE_VERSION = 1  # part of the cache key: raise it when the modules change what they compute
 LEAST_SCORE = 0.75  # of the recognisers that we train, which are sure of nonsense too
 DESCRIPTION = "dbnet.json"
+STRIP_PIXELS = Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)  # of PaddlePaddle's recognisers
 STAGES = {
     "detector": Stage({"pixels": ("", "height", "width")}, ("probability",)),
     "recogniser": Stage({"strips": ("lines", "", "width")}, ("probabilities",)),
@@ -38,8 +41,7 @@ def classes_of(alphabet: str) -> list[str]:
 
 
 def load(weights: Weights, task: Task, engine: Engine) -> LineModel:
-    trained = DESCRIPTION in weights.files or STATE in weights.files
-    return (_trained if trained else _published)(weights, task, engine)
+    return (_trained if _is_trained(weights) else _published)(weights, task, engine)
 
 
 def export(weights: Weights, folder: Path) -> None:
@@ -52,17 +54,30 @@ def export(weights: Weights, folder: Path) -> None:
             shutil.copyfile(path, folder / name)
 
 
+def export_int8(weights: Weights, folder: Path) -> None:
+    if _is_trained(weights) or not importlib.util.find_spec("openvino"):
+        raise UsageError("Only PaddlePaddle's recognisers have an int8 form, and it needs OpenVINO.")
+    from ocrcli.engines.int8_export import rewrite_in_int8
+
+    export(weights, folder)
+    rewrite_in_int8(folder / "recogniser.onnx", STRIP_PIXELS, _samples(weights))
+
+
+def _is_trained(weights: Weights) -> bool:
+    return DESCRIPTION in weights.files or STATE in weights.files
+
+
 def _published(weights: Weights, task: Task, engine: Engine) -> LineModel:
     settings = Settings(weights.settings["pixel_threshold"], weights.settings["region_threshold"])
-    with ThreadPoolExecutor(1) as thread:  # compiling is most of a small job's time
+    pixels = paddle_config.detector_normalisation(weights.file("detector.yml"))
+    with ThreadPoolExecutor(2) as threads:  # loading is much of a small job's time
+        finding = threads.submit(engine.load, weights.file("detector.onnx"), pixels=pixels)
         if task is Task.SPOT:
-            reading = thread.submit(_published_reader, weights, engine, engine.int8 == "always")
-        pixels = paddle_config.detector_normalisation(weights.file("detector.yml"))
-        network = engine.load(weights.file("detector.onnx"), pixels=pixels)
-        detector = DbDetector(network, settings, None, finds_any_direction=True)
-        if task is Task.DETECT:
-            return LineModel(detector)
-        classes = paddle_config.alphabet(weights.file("recogniser.yml"))
+            reading = threads.submit(_published_reader, weights, engine, engine.int8 == "always")
+            classes = paddle_config.alphabet(weights.file("recogniser.yml"))
+    detector = DbDetector(finding.result(), settings, None, finds_any_direction=True)
+    if task is Task.DETECT:
+        return LineModel(detector)
     quicker = partial(_published_reader, weights, engine, True) if engine.int8 == "documents" else None
     return LineModel(
         detector, CtcRecogniser(reading.result(), classes, engine, PUBLISHED, load_quicker=quicker)
@@ -70,11 +85,12 @@ def _published(weights: Weights, task: Task, engine: Engine) -> LineModel:
 
 
 def _published_reader(weights: Weights, engine: Engine, in_int8: bool) -> Network:
-    path, pixels = weights.file("recogniser.onnx"), Normalisation((127.5,) * 3, (127.5,) * 3, bgr=True)
-    key = f"dbnet-{weights.digests['recogniser.onnx'][:32]}-{sha256_of(SHEET)[:8]}" if in_int8 else None
-    return engine.load(
-        path, pixels=pixels, best_class=True, samples=Samples(key, sample_strips) if key else None
-    )
+    path, samples = weights.file("recogniser.onnx"), _samples(weights) if in_int8 else None
+    return engine.load(path, pixels=STRIP_PIXELS, best_class=True, samples=samples)
+
+
+def _samples(weights: Weights) -> Samples:
+    return Samples(f"dbnet-{weights.digests['recogniser.onnx'][:32]}-{sha256_of(SHEET)[:8]}", sample_strips)
 
 
 def _trained(weights: Weights, task: Task, engine: Engine) -> LineModel:
