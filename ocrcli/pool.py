@@ -27,7 +27,7 @@ from ocrcli.service import PageLog, Service, import_libraries
 if TYPE_CHECKING:
     from ocrcli.inputs.page import PageImage
 
-PAGES_A_PROCESS = 4  # at once. A page holds the GIL for up to a fifth of its time.
+PAGES_A_PROCESS = 4  # at once. A page holds the GIL for about a fifth of its time.
 
 
 class PooledService(Service):

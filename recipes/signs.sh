@@ -14,4 +14,4 @@ for name in dictionary dictionary texts/en texts/en texts/latin; do set -- "$@" 
 for kind in office others signs; do set -- "$@" --fonts "$material/$kind"; done
 
 exec ocr train "$sets/icdar2015-train" --model abcnetv2 --weights "$run.start" --output "$run" \
-    --steps 4800 --rate 0.0012 --set batch=3 --set warm_up=100 "$@"
+    --steps 9200 --rate 0.001 --set batch=3 --set reader_words=144 --set warm_up=100 "$@"

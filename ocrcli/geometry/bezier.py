@@ -1,5 +1,7 @@
 """Cubic Bezier curves: evaluation and least-squares fitting."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ocrcli.arrays import Array, Points
@@ -12,7 +14,12 @@ def bernstein(u: Array) -> Array:
 
 def trace(controls: Points, count: int) -> Points:
     """`count` points of the curve, evenly spaced in its parameter, both ends included."""
-    return bernstein(np.linspace(0, 1, count)) @ controls
+    return _even_weights(count) @ controls
+
+
+@lru_cache(maxsize=16)
+def _even_weights(count: int) -> Array:
+    return bernstein(np.linspace(0, 1, count))
 
 
 def fit(points: Points) -> Points:

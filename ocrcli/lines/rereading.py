@@ -62,7 +62,7 @@ class RereadingModel(Model):
         likeliest = sorted(
             regions, key=lambda region: -len(region.text or "") * (region.text_score or 0) ** 4
         )
-        bands = list(_by_band(likeliest[:PROBES]))
+        bands = [band.facing(0) for band in _by_band(likeliest[:PROBES])]
         seen = self._scripts.finder.examine(image, bands + [band.flipped() for band in bands])
         evidence = [max(evidence_of(reading), 0) for reading, _ in seen]
         return sum(evidence[: len(bands)]) > sum(evidence[len(bands) :]) + TURN_MARGIN

@@ -12,7 +12,7 @@ from ocrcli.writing.ngrams import Ngrams
 
 BEAM = 6
 LEAST = 0.003  # the probability from which a frame's class is tried
-FAR_BEHIND = 1e-4  # a text that is this much less likely than the best is given up
+FAR_BEHIND = 1e-3  # a text that is this much less likely than the best is given up
 WEIGHT = 0.45  # of the n-grams, beside the picture
 USUAL = -2.5  # a character's log probability; without it, they would favour short texts
 
@@ -28,7 +28,7 @@ class _Prefix:
     best: float = 0  # of the path that gave its marks
 
 
-def decoded(frames: Array, ngrams: Ngrams | None) -> tuple[Mark, ...]:
+def decoded(frames: Array, ngrams: Ngrams | None, weight: float = WEIGHT) -> tuple[Mark, ...]:
     if not ngrams:
         return _best_path(frames)
     likely = frames >= np.minimum(frames.max(axis=1, keepdims=True), LEAST)
@@ -43,7 +43,7 @@ def decoded(frames: Array, ngrams: Ngrams | None) -> tuple[Mark, ...]:
     is_blank = ~likely[:, 1:].any(axis=1)
     # A sure blank after another changes nothing.
     for frame in np.flatnonzero(~(is_blank & np.append(False, is_blank[:-1]))).tolist():
-        beam = _advanced(beam, frame, options[frame], ngrams)
+        beam = _advanced(beam, frame, options[frame], ngrams, weight)
     return next(iter(beam.values())).marks
 
 
@@ -53,7 +53,11 @@ def _best_path(frames: Array) -> tuple[Mark, ...]:
 
 
 def _advanced(
-    beam: dict[tuple[int, ...], _Prefix], frame: int, options: list[tuple[int, float]], ngrams: Ngrams
+    beam: dict[tuple[int, ...], _Prefix],
+    frame: int,
+    options: list[tuple[int, float]],
+    ngrams: Ngrams,
+    weight: float,
 ) -> dict[tuple[int, ...], _Prefix]:
     """The likeliest first, scaled so that it has about 1."""
     following: dict[tuple[int, ...], _Prefix] = {}
@@ -79,7 +83,7 @@ def _advanced(
                 add(text, peak, prefix.context, 0, prefix.in_letter * share)
             if before := prefix.in_blank if repeats else total:
                 likelihood, context = ngrams.after(prefix.context, index)
-                letter = before * share * math.exp(WEIGHT * (likelihood - USUAL))
+                letter = before * share * math.exp(weight * (likelihood - USUAL))
                 add((*text, index), (*marks, (index, frame, share)), context, 0, letter)
     ranked = sorted(following.items(), key=lambda item: -item[1].in_blank - item[1].in_letter)[:BEAM]
     top = ranked[0][1].in_blank + ranked[0][1].in_letter

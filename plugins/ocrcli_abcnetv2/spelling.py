@@ -15,6 +15,7 @@ from ocrcli_abcnetv2.decoding import Reading, decode_ctc
 TABLE = Path(__file__).with_name("spelling.safetensors")
 #: What the table counts, after CTC's blank. It does not depend on a model's alphabet.
 SYMBOLS = ["", " ", *string.digits, *string.ascii_lowercase, *string.punctuation]
+WEIGHT = 0.7  # of the spelling, beside the picture: signs are harder to see than print
 ACCENT = 0.05  # the weight of an accented letter: training shows far more of them than signs do
 
 
@@ -40,7 +41,7 @@ class Speller:
 
     def _spelled(self, frames: Array) -> Reading:
         ending = np.eye(2, len(SYMBOLS))  # a blank and a space, so that the word's end counts too
-        marks = decoded(np.vstack([frames @ self._folding, ending]), self._ngrams)[:-1]
+        marks = decoded(np.vstack([frames @ self._folding, ending]), self._ngrams, WEIGHT)[:-1]
         text = "".join(
             self._alphabet[(frames[at] * self._forms[:, symbol]).argmax()] for symbol, at, _ in marks
         )

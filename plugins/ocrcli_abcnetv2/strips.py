@@ -8,13 +8,15 @@ import numpy as np
 
 from ocrcli.arrays import Array, Pixels, Points
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.bezier import trace
+from ocrcli.geometry.bezier import bernstein, trace
 from ocrcli.nn.levels import levelled
 
-HEIGHT, WIDTH = 48, 160  # a longer word is squeezed
+HEIGHT, WIDTH = 48, 192  # a longer word is squeezed
 LONGEST = 24  # characters that stay legible in it
 STRETCH = 1.5  # of a short word
-ALONG, ACROSS = 0.2, 0.16  # margins, in the word's heights, for what its curves cut off
+# Margins, in the word's heights. Curves often stop a letter short, so the reader learns where a word ends.
+ALONG, ACROSS = 0.6, 0.16
+REACH = 0.3  # likewise, from the middle of a letter to its edge
 OUTLINE_POINTS = 20  # on each side
 
 
@@ -27,8 +29,26 @@ def strips_of(image: Pixels, bands: Sequence[Band]) -> Array:
     strips = np.zeros((len(bands), HEIGHT, WIDTH), np.uint8)
     for strip, band in zip(strips, bands, strict=True):
         if min(band.length, band.height) >= 1:
-            framed = band.grown(ALONG * band.height, ACROSS * band.height)
-            width = min(math.ceil(STRETCH * HEIGHT * framed.length / framed.height), WIDTH)
-            word = framed.straighten(image, width, HEIGHT)
-            strip[:, :width] = levelled(cv2.cvtColor(word, cv2.COLOR_RGB2GRAY))
+            word = band.grown(ALONG * band.height, ACROSS * band.height).straighten(
+                image, _width(band), HEIGHT
+            )
+            strip[:, : _width(band)] = levelled(cv2.cvtColor(word, cv2.COLOR_RGB2GRAY))
     return strips
+
+
+def lengthened(curve: Points, is_letter: Array) -> Points:
+    """To cover the letters that were read in its margins. `is_letter` says so of each frame of its strip."""
+    band = band_of(curve)
+    if not is_letter.any() or min(band.length, band.height) < 1:
+        return curve
+    margin, reach = np.array([ALONG, REACH]) * band.height / band.length
+    shares = (np.flatnonzero(is_letter)[[0, -1]] + 0.5) / len(is_letter) * WIDTH / _width(band)
+    first, last = shares.clip(0, 1) * (1 + 2 * margin) - margin
+    start, stop = min(first - reach, 0), max(last + reach, 1)
+    section = np.linalg.solve(bernstein(np.linspace(0, 1, 4)), bernstein(np.linspace(start, stop, 4)))
+    return np.vstack([section @ curve[:4], (section @ curve[:3:-1])[::-1]])
+
+
+def _width(band: Band) -> int:
+    aspect = (band.length / band.height + 2 * ALONG) / (1 + 2 * ACROSS)
+    return min(math.ceil(STRETCH * HEIGHT * aspect), WIDTH)

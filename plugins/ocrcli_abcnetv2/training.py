@@ -27,12 +27,15 @@ from ocrcli_abcnetv2.instances import MEAN_BGR, find_instances
 from ocrcli_abcnetv2.losses import attention_loss, detection_losses
 from ocrcli_abcnetv2.network import build_network
 from ocrcli_abcnetv2.settings import Settings
-from ocrcli_abcnetv2.strips import LONGEST, band_of, strips_of
+from ocrcli_abcnetv2.strips import ALONG, LONGEST, band_of, strips_of
 from ocrcli_abcnetv2.targets import cell_targets, curve_of
 
 DETECTION_THRESHOLD = 0.7  # for the detections that the recogniser learns from too
 LEAST_HEIGHT = 7  # pixels
 MOST_TEXTS = 64  # for each picture; bounds the recogniser's memory
+BOW = 0.12  # in heights: how far a found curve's middle strays
+UPSIDE_DOWN = 0.06  # the share of the word reader's words that are shown so
+SYMMETRIC = set("abdhilmnopqsuwxz0125689.,-'")  # upside down, each can pass for a character
 
 PAPER = Recipe(
     Settings(1000, 1824, 0.5, 0.5, 0.5, pool=(8, 32), steps=25, classes=0, backbone="resnet50"),
@@ -152,9 +155,8 @@ class AbcNetTrainer(Trainer):
             # Most words are short and small, and those teach least.
             own = [m for m in legible if rng.random() < len(m.text or "") / 4 * min(m.band.height / 14, 1)]
             own = own[: wanted - len(marks)]
-            curves = np.reshape([curve_of(mark.band) for mark in own], (-1, 8, 2))
-            heights = np.array([mark.band.height for mark in own]) * rng.uniform(0.3, 1.7, len(own))
-            strips.append(strips_of(scene.pixels, list(map(band_of, curves + self._shake(rng, heights)))))
+            own = [self._as_found(mark, rng) for mark in own]
+            strips.append(strips_of(scene.pixels, [mark.band for mark in own]))
             if len(marks := marks + own) == wanted:
                 break
         return {
@@ -162,6 +164,18 @@ class AbcNetTrainer(Trainer):
             "strip_ids": self._ids_of(marks),
             "strip_caseless": np.array([mark.caseless for mark in marks], bool),
         }
+
+    def _as_found(self, mark: Mark, rng: Generator) -> Mark:
+        """Shaken, bowed, and too long or too short at each end. One that is upside down reads as nothing."""
+        height = mark.band.height
+        curve = curve_of(mark.band) + self._shake(rng, height * rng.uniform(0.3, 1.7, 1))[0]
+        curve[[1, 2, 5, 6]] += rng.normal(0, BOW * min(height, mark.band.length / 4), 2)
+        band = band_of(curve)
+        before, after = rng.triangular(-ALONG, 0, ALONG / 2, 2) * min(height / band.length, 0.5)
+        band = band.section(-before, 1 + after)
+        if rng.random() < UPSIDE_DOWN and len(set((mark.text or "").lower()) - SYMMETRIC) > 1:
+            return Mark(band.flipped(), "")
+        return replace(mark, band=band)
 
     def _is_legible(self, mark: Mark, scene: Scene) -> bool:
         fits = (

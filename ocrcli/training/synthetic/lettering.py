@@ -25,7 +25,7 @@ def letter(rng: Generator, image: Pixels, ink: Array, panel: Array, em: float) -
     elif effect < 0.21:  # a shadow
         grounds.paint(image, _blurred(_moved(ink, way * reach), rng.uniform(0.2, 1) * reach), other)
     elif effect < 0.28:  # blocks, seen from the side
-        sides = [_moved(ink, way * step) for step in range(1, reach + 2)]
+        sides = [_moved(ink, way * step) for step in range(1, reach * rng.integers(1, 4) + 2)]
         grounds.paint(image, np.maximum.reduce(sides), (other + 0.5 * shade) / 2)
     elif effect < 0.35:  # relief, which shows mostly by its lit and shaded edges
         for side, light in ((1, 255), (-1, 0)):

@@ -1,0 +1,72 @@
+"""From curves and readings to regions, and the choice among those of several looks."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from ocrcli.arrays import Points
+from ocrcli.geometry.polygons import as_polygon, shape, uncovered
+from ocrcli.results import Region, Word
+from ocrcli_abcnetv2.decoding import Reading
+from ocrcli_abcnetv2.strips import band_of
+
+STRAIGHT = 0.03  # a side that strays less than this share of the height from its chord
+OVERLAP = 0.4  # of the smaller of two regions that are one
+
+
+def region_of(curve: Points, score: float) -> Region:
+    return Region(as_polygon(_outline(curve)), score, bezier=as_polygon(curve))
+
+
+def with_reading(region: Region, reading: Reading) -> Region:
+    """The network places whole instances, so a line's words get even shares of it by their length."""
+    band, length = band_of(np.array(region.bezier)), len(reading.text)
+    words = tuple(
+        Word(
+            region.polygon
+            if len(word[0]) == length
+            else as_polygon(band.section(word.start() / length, word.end() / length).outline()),
+            word[0],
+            reading.score,
+        )
+        for word in re.finditer(r"\S+", reading.text)
+    )
+    return replace(
+        region, text=reading.text, text_score=reading.score, words=words, truncated=reading.truncated
+    )
+
+
+def best_of(regions: Iterable[Region]) -> list[Region]:
+    """Where they overlap, the surest and most complete one stays."""
+    ranked = sorted(regions, key=lambda region: -_merit(region))
+    return [ranked[index] for index in uncovered([shape(region.polygon) for region in ranked], OVERLAP)]
+
+
+def without_repeats(regions: Iterable[Region]) -> list[Region]:
+    """As `best_of`, but only among those that say the same."""
+    by_text = defaultdict(list)
+    for region in regions:
+        by_text[region.text].append(region)
+    return [region for same in by_text.values() for region in (best_of(same) if same[1:] else same)]
+
+
+def _merit(region: Region) -> float:
+    if region.text is None or region.text_score is None:
+        return region.score
+    return region.score * region.text_score**4 * math.sqrt(len(region.text))
+
+
+def _outline(curve: Points) -> Points:
+    band = band_of(curve)
+    strays = max(
+        shapely.LineString(side).hausdorff_distance(shapely.LineString(side[[0, -1]]))
+        for side in (band.top, band.bottom)
+    )
+    return (
+        curve[[0, 3, 4, 7]] if strays < STRAIGHT * band.height else np.vstack([band.top, band.bottom[::-1]])
+    )
