@@ -15,7 +15,7 @@ from ocrcli.errors import UsageError, WeightsError
 from ocrcli.plugin import Task, Weights
 from ocrcli.training.labelled import pixels_of
 from ocrcli.weights.store import cached_path, gather
-from support import EXPECTED, INPUTS, ROOT, SIGN, SIGN_LINES, ocr, texts
+from support import EXPECTED, INPUTS, ROOT, SIGN, SIGN_LINES, ocr, texts, written
 
 pytestmark = pytest.mark.fast
 
@@ -97,3 +97,11 @@ def test_one_file_of_a_run_never_mixes_with_the_built_in_ones(tmp_path):
     with pytest.raises(WeightsError, match="is one file"):
         ocrcli.load("dbnet:mini", weights=tmp_path / "dbnet.json")
     assert "name its plugin" in ocr("spot", SIGN, "-m", "abcnetv2", "--weights", tmp_path, code=3).stderr
+
+
+def test_abcnet_reads_an_upside_down_word_on_an_upright_page():
+    image = written(["FRESH BREAD", "EVERY MORNING", "SINCE TODAY"], 48, canvas=(640, 420))
+    image.paste(written(["BAKERY"], 48).rotate(180), (200, 280))
+    (page,) = ocrcli.load("abcnetv2:mini", device="cpu").spot(image).pages
+    assert set(texts(page)) == {"FRESH", "BREAD", "EVERY", "MORNING", "SINCE", "TODAY", "BAKERY"}
+    assert page.rotation == pytest.approx(0, abs=3)

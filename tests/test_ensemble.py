@@ -43,6 +43,11 @@ def test_a_reading_that_others_second_beats_a_surer_one():
     assert spotted([word("AKERY", 0.99)], looks, {0: ("BAKERY", 0.95)}) == ["BAKERY"]
 
 
+def test_a_whole_word_beats_a_surer_piece_of_it():
+    looks = [[word("x", 0.3, width=100)], [word("x", 0.3, 1)]]
+    assert spotted([], looks, {0: ("VISITO", 1), 1: ("VISITOR", 0.96)}) == ["VISITOR"]
+
+
 def test_a_lone_doubtful_word_is_unread_and_clutter_is_gone():
     looks, reads = [[word("x", 0.3, 100, outline=0.45)]], {100: ("II", 0.9)}
     assert spotted([word("Oo", 0.9)], looks, reads) == [None]

@@ -29,6 +29,7 @@ SECONDED = 0.05  # each of up to two other looks that read the same there
 CONFIRMED = 0.1  # the spotter's own recogniser agrees
 OUTLINE, USUAL_OUTLINE = 0.6, 0.6  # for each point of detection score above the usual
 LETTER, USUAL_LETTERS = 0.02, 4  # likewise, up to twice the usual: clutter reads as short words
+PIECE, FAIR = 0.08, 0.9  # taken off if it is only part of a word that another reads that well
 WEAKEST = 0.3  # the weight of its least sure character
 LINE_OUTLINE = 0.7  # stands for the line model's detection scores, which are on another scale
 
@@ -136,7 +137,13 @@ def _merits(candidates: Sequence[_Candidate]) -> Iterator[float]:
         seconds = {other.look for other in near if _plain(other.region.text) == text} - {each.look}
         confirmed = bool(text) and any(other.second_reading == text for other in near)
         letters = min(len(text), 2 * USUAL_LETTERS) - USUAL_LETTERS
-        yield each.score + SECONDED * min(len(seconds), 2) + CONFIRMED * confirmed + LETTER * letters
+        support = SECONDED * min(len(seconds), 2) + CONFIRMED * confirmed + LETTER * letters
+        yield each.score + support - PIECE * any(_has_piece(other, text) for other in near)
+
+
+def _has_piece(whole: _Candidate, piece: str) -> bool:
+    text = _plain(whole.region.text)
+    return piece in text and piece != text and len(whole.region.words or ()) == 1 and whole.score > FAIR
 
 
 def _plain(text: str | None) -> str:

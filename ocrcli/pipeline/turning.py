@@ -22,8 +22,8 @@ ACROSS = 0.7  # of the score of a word that runs downwards or backwards, as all 
 # Turned pages are rare, so a turn must read clearly better: with more confidence, and more text.
 GAIN = 0.15
 MARGIN = 1.5
-BLIND_MARGIN = 2.5  # where there is no text to go by
-FEW_WORDS = 2  # more still, since an upright photo may have one sign that runs downwards
+BLIND_MARGIN = 1.25  # where there is no text to go by
+FEW_WORDS = 1  # more still, since an upright photo may have one sign that runs downwards
 STUBBY = 2.3  # the mean length of words, in their heights
 
 Scored = Sequence[tuple[int, float]]  # the length and the score of each text
