@@ -1,6 +1,6 @@
 """A word spotter and a line model together, for signs. One finds more curves, and the other reads better.
 
-Every word that either finds is a candidate, read by the line model's recogniser. Where candidates overlap,
+Every likely word that either finds is a candidate, read by the line model's recogniser. Where candidates overlap,
 the one with most in its favour stays.
 """
 
@@ -34,6 +34,7 @@ WEAKEST = 0.3  # the weight of its least sure character
 LINE_OUTLINE = 0.7  # stands for the line model's detection scores, which are on another scale
 
 NEAR, OVERLAP = 0.3, 0.4  # of the smaller outline: two are in one place, and only one may stay
+FAINT, GARBLED = 0.55, 0.6  # a spotter's word below both scores is clutter, and is not worth reading
 PHRASE = 3  # words of a line that vouch for each other
 
 
@@ -97,6 +98,7 @@ class EnsembleModel(Model):
             (look, region, band)
             for look, regions in enumerate(self._spotter.looks(image), 1)
             for region in regions
+            if self._min_score is not None or region.score >= FAINT or (region.text_score or 0) >= GARBLED
             if min((band := Band.within(np.array(region.polygon))).length, band.height) > 2
         ]
         lines = self._lines.read(image, [Detection(band, region.score) for _, region, band in found])
