@@ -1,7 +1,7 @@
 """A word spotter and a line model together, for signs. One finds more curves, and the other reads better.
 
-Every likely word that either finds is a candidate, read by the line model's recogniser. Where candidates overlap,
-the one with most in its favour stays.
+Every likely word that either finds is a candidate, read by the line model's recogniser. Where candidates
+overlap, the one with most in its favour stays.
 """
 
 import copy
