@@ -205,7 +205,14 @@ def test_the_real_imagenet_weights_fit(run, monkeypatch):
 def test_a_run_resumes_as_it_began_when_the_recipe_or_the_built_in_weights_have_changed(
     run, recipe, tmp_path
 ):
-    old = run("reader_blocks=0", "min_text_score=0.5", model="abcnetv2", recipe=recipe, characters="abcfox")
+    old = run(
+        "reader_blocks=0",
+        "reader_words=128",
+        "min_text_score=0.5",
+        model="abcnetv2",
+        recipe=recipe,
+        characters="abcfox",
+    )
     identity = {key: value for key, value in old.folder.identity.items() if not key.startswith("reader_")}
     identity["model"] = "abcnetv2" if recipe else "abcnetv2 0123abcd"
     replace(old.folder, identity=identity).save(old.trainer, old.network, [], {"step": 1})
