@@ -53,6 +53,11 @@ class UnreadWarning(UserWarning):
     """Some of an input's text is in a script that can't be read."""
 
 
+def unexpected(error: Exception) -> InputError:
+    """An exception that is none of ours costs only the input that raised it."""
+    return InputError(f"Reading it failed with {type(error).__name__}: {describe(error)}.")
+
+
 def describe(error: BaseException) -> str:
     """Another library's error as one line."""
     if isinstance(error, OSError) and error.strerror:

@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
 from ocrcli.children import replies_to_parent, requests_from_parent, send, start_child
-from ocrcli.errors import InputError, OcrError, describe
+from ocrcli.errors import InputError, OcrError, unexpected
 from ocrcli.runtime import tune_process
 
 T = TypeVar("T")
@@ -87,7 +87,7 @@ def _outcome(function: Callable[..., object], arguments: tuple[Any, ...]) -> obj
     except OcrError as error:
         return error
     except Exception as error:  # it might not survive pickling
-        return InputError(f"Reading it failed with {type(error).__name__}: {describe(error)}.")
+        return unexpected(error)
 
 
 if __name__ == "__main__":

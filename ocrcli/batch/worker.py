@@ -12,7 +12,7 @@ from ocrcli.batch.journal import LONG, Journal
 from ocrcli.batch.recipe import Recipe
 from ocrcli.batch.records import digest_of
 from ocrcli.choice import ChosenModel
-from ocrcli.errors import InputError, OcrError, describe
+from ocrcli.errors import InputError, OcrError, unexpected
 from ocrcli.files import sha256_of
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
@@ -141,6 +141,4 @@ def _faults_of(item: Input) -> Iterator[list[Outcome]]:
     except OcrError:
         raise
     except Exception as error:
-        failures.append(
-            Outcome(item, error=f"Reading it failed with {type(error).__name__}: {describe(error)}.")
-        )
+        failures.append(Outcome(item, error=str(unexpected(error))))

@@ -29,10 +29,9 @@ def strips_of(image: Pixels, bands: Sequence[Band]) -> Array:
     strips = np.zeros((len(bands), HEIGHT, WIDTH), np.uint8)
     for strip, band in zip(strips, bands, strict=True):
         if min(band.length, band.height) >= 1:
-            word = band.grown(ALONG * band.height, ACROSS * band.height).straighten(
-                image, _width(band), HEIGHT
-            )
-            strip[:, : _width(band)] = levelled(cv2.cvtColor(word, cv2.COLOR_RGB2GRAY))
+            width = _width(band)
+            word = band.grown(ALONG * band.height, ACROSS * band.height).straighten(image, width, HEIGHT)
+            strip[:, :width] = levelled(cv2.cvtColor(word, cv2.COLOR_RGB2GRAY))
     return strips
 
 
