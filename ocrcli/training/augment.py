@@ -62,7 +62,7 @@ def from_afar(scene: Scene, times: int) -> Scene:
         for mark, band in bands
         if min(band.length, band.height) > 1
     ]
-    return Scene(np.ascontiguousarray(pixels), marks)
+    return Scene(np.ascontiguousarray(pixels), marks, scene.on_paper)
 
 
 def _warped(image: Pixels, matrix: Array, scale: float, side: int) -> Pixels:

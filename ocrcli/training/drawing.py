@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ocrcli.training.contract import Trainer
-from ocrcli.training.synthetic.fonts import Fonts
+from ocrcli.training.synthetic.fonts import fonts_for
 from ocrcli.training.synthetic.painter import Painter
 from ocrcli.training.synthetic.prose import Prose
 from ocrcli.training.synthetic.scribe import Scribe
@@ -26,7 +26,7 @@ def painter_for(
         # Then it paints for the detector alone. It can't place marks, and most fonts lack the rarer signs.
         alphabet = "".join(c for c in alphabet if c.isascii() or c.isalpha())
     words = Words([*(word_lists or _dictionary()), labels], alphabet)
-    return Painter(Fonts(fonts, alphabet), words, by_line, plan.heights, plan.documents, plan.curved)
+    return Painter(fonts_for(fonts, alphabet), words, by_line, plan.heights, plan.documents, plan.curved)
 
 
 def scribe_for(trainer: Trainer, fonts: Sequence[Path], word_lists: Sequence[str], labels: str) -> Scribe:

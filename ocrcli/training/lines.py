@@ -62,7 +62,8 @@ def synthetic_strips(material: Material, rng: Generator, height: int, widest: in
         pixels, scale, offset = captured(rng, line, height, plan.heights, is_document)
         starts, width = np.array([0, *(np.array(line.starts) * scale + offset).clip(0)]), pixels.shape[1]
         scripts = [COMMON, *line.scripts]
-        if width < 2 * height and rng.random() < SIDEWAYS:
+        telling = sum(each.isalnum() and each not in REVERSIBLE for each in line.seen)
+        if telling and width < 2 * height and rng.random() < SIDEWAYS:
             turned = cv2.resize(np.rot90(pixels, one_of(rng, (1, -1))), (height * height // width, height))
             yield _blank(turned[:, :widest])
             continue
@@ -71,7 +72,7 @@ def synthetic_strips(material: Material, rng: Generator, height: int, widest: in
         if width > widest:
             pixels, starts, width = cv2.resize(pixels, (widest, height)), starts * widest / width, widest
         way = rng.random()
-        if way < UPSIDE_DOWN + MIRRORED and sum(c.isalnum() and c not in REVERSIBLE for c in line.seen) > 2:
+        if way < UPSIDE_DOWN + MIRRORED and telling > 2:
             turned = pixels[:: -1 if way < UPSIDE_DOWN else 1, ::-1]
             yield Strip(turned, "", width - np.array([width, *starts[:0:-1]]), scripts[::-1])
         else:

@@ -1,7 +1,7 @@
 """Draws scenes from the labelled sets and from synthetic text, in the plan's proportions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ocrcli.arrays import Pixels
+from ocrcli.layout.paper import is_paper
 from ocrcli.training.augment import from_afar, random_view
 from ocrcli.training.chance import one_of
 from ocrcli.training.labelled import Example
@@ -54,7 +55,9 @@ class Material:
         """As `crop`, for a detector of lines. Its synthetic documents have whole layouts, and no texts."""
         side = self.plan.crop
         if not (self.painter and self.is_synthetic(rng)):
-            scene = random_view(rng, self.real(rng), side, self.plan.heights)
+            whole = self.real(rng)
+            on_paper = is_paper(whole.pixels, (mark.band.outline() for mark in whole.marks))
+            scene = replace(random_view(rng, whole, side, self.plan.heights), on_paper=on_paper)
         elif not self._press:
             return self.synthetic(rng)
         elif rng.random() < self.plan.documents:

@@ -30,3 +30,4 @@ class Mark:
 class Scene:
     pixels: Pixels
     marks: list[Mark]
+    on_paper: bool = False  # or on a screen; else it is a photo of a scene

@@ -1,9 +1,10 @@
 """Draws a line of text in any script, with HarfBuzz."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -27,10 +28,48 @@ class Typeface:
             face = hb.Face(source if isinstance(source, bytes) else hb.Blob.from_file_path(source))
         self.font, self.em = hb.Font(face), face.upem
         self.characters = frozenset(map(chr, face.unicodes))
-        self.has_outlines = not {"glyf", "CFF ", "CFF2"}.isdisjoint(face.table_tags)  # emoji fonts have none
+        self._has_outlines = not {"glyf", "CFF ", "CFF2"}.isdisjoint(face.table_tags)
+
+    @cached_property
+    def draws_text(self) -> bool:
+        """An emoji font has no outlines, and a symbol font puts other glyphs in the letters' places."""
+        name = self.font.get_glyph_name(self._glyph("a")) if "a" in self.characters else None
+        return self._has_outlines and (name in (None, "a") or str(name).startswith(("uni", "cid", "glyph")))
+
+    @cached_property
+    def has_capitals_only(self) -> bool:
+        """Its p does not reach below the baseline, so its small letters are capitals too."""
+        if "p" not in self.characters:
+            return False
+        _, top, _, height = self.font.get_glyph_extents(self._glyph("p"))
+        return bool(top + height > -self.em / 16)
+
+    @property
+    def weight(self) -> float:
+        return float(self.font.get_style_value(hb.StyleTag.WEIGHT))
+
+    def advance(self, character: str) -> float:
+        """In ems."""
+        return float(self.font.get_glyph_h_advance(self._glyph(character)) / self.em)
+
+    def has_ink(self, character: str) -> bool:
+        extents = self.font.get_glyph_extents(self._glyph(character))
+        return bool(extents and extents.width)
+
+    def _glyph(self, character: str) -> int:
+        return int(self.font.get_nominal_glyph(ord(character)) or 0)
 
 
 typeface = cache(Typeface)
+
+
+def resized_face(face: Typeface, size: float) -> Typeface:
+    """The same font, drawn at `size` times the em of its line."""
+    if size == 1:
+        return face
+    resized = copy.copy(face)
+    resized.em = face.em / size
+    return resized
 
 
 class Glyph(NamedTuple):
@@ -64,7 +103,7 @@ class Shaped:
             scale = size / face.em
             raster.transform = (scale, 0, slant * scale, -scale, size * (x + slant * y), -size * y)
             if lying:
-                raster.transform = (0, -scale, -scale, 0, size * (x + ASCENT), 0)
+                raster.transform = (0, -scale, -scale, 0, size * (x + ASCENT), -size * y)
             raster.draw_glyph(face.font, glyph)
         image = raster.render()
         left, top, width, height, stride = image.extents

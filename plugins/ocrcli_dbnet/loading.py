@@ -37,8 +37,9 @@ FRAMING = Framing(margin_along=0.25, margin_across=0.08, stretch=1, lead=0.08)
 
 def stages_of(settings: Settings) -> dict[str, Stage]:
     strips = {"rows": ("", "", "width")} if settings.reader_blocks else {"strips": ("lines", "", "width")}
+    maps = ("probability", "traits") if settings.backbone == "page" else ("probability",)
     return {
-        "detector": Stage({"pixels": ("", "height", "width")}, ("probability",)),
+        "detector": Stage({"pixels": ("", "height", "width")}, maps),
         "recogniser": Stage(strips, ("probabilities",)),
     }
 

@@ -11,6 +11,7 @@ STEEPNESS = 50  # k
 NEGATIVES = 3  # for each positive pixel
 LEAST_NEGATIVES = 0.01  # of all pixels, so that a batch with no text still teaches
 THRESHOLD_WEIGHT = 10
+TRAIT_WEIGHTS = {"direction": 0.3, "height": 0.3, "paper": 0.1}
 
 
 def db_losses(probability: Tensor, threshold: Tensor, targets: Tensor, *, dice: bool) -> dict[str, Tensor]:
@@ -40,6 +41,18 @@ def kernel_losses(logits: Tensor, targets: Tensor) -> dict[str, Tensor]:
     logits, weights = logits.permute(0, 2, 3, 1).float().contiguous(), weights / PLAIN_WEIGHT
     errors = F.binary_cross_entropy_with_logits(logits, kernels, weights)
     return {"probability": 5 * errors, "binary": _dice(logits.sigmoid() * weights.sign(), kernels)}
+
+
+def trait_losses(found: Tensor, targets: Tensor) -> dict[str, Tensor]:
+    """For the page network's traits (B, 4, H/8, W/8), and `trait_maps` (B, 5, H/8, W/8)."""
+    found, counted = found.float(), targets[:, -1]
+    errors = {
+        "direction": (found[:, :2] - targets[:, :2]).square().sum(dim=1),
+        "height": F.smooth_l1_loss(found[:, 2], targets[:, 2], reduction="none", beta=0.1),
+        "paper": F.binary_cross_entropy_with_logits(found[:, 3], targets[:, 3], reduction="none"),
+    }
+    cells = counted.sum().clamp(min=1)
+    return {name: TRAIT_WEIGHTS[name] * (error * counted).sum() / cells for name, error in errors.items()}
 
 
 def mined_cross_entropy(logits: Tensor, kernels: Tensor, counted: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ from torch.nn import functional as F
 
 from ocrcli.nn.conv import ConvNorm
 from ocrcli.nn.resnet import Basic
+from ocrcli_dbnet.traits import TRAITS
 
 STRIDE = 4  # of the finest map
 PRIOR_LOGIT = -2.5  # few pixels are kernels, and a new network starts out knowing that
@@ -40,19 +41,23 @@ class PageNetwork(nn.Module):
         )
         self.top_down = nn.ModuleList([TopDown(d, c), TopDown(c, b), TopDown(b, a)])
         self.kernels = nn.Conv2d(a, STRIDE**2, 1)
+        self.traits = nn.Sequential(ConvNorm(b, b, 1), nn.Conv2d(b, len(TRAITS), 1))
         assert self.kernels.bias is not None
         nn.init.constant_(self.kernels.bias, PRIOR_LOGIT)
 
-    def logits(self, pixels: Tensor) -> Tensor:
-        """uint8 RGB (B, H, W, 3) -> (B, 16, H/4, W/4): each cell answers for its 4 x 4 pixels."""
+    def logits(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """uint8 RGB (B, H, W, 3) -> kernels (B, 16, H/4, W/4) and traits (B, 4, H/8, W/8).
+
+        Each cell of the kernels answers for its 4 x 4 pixels.
+        """
         x, maps = pixels.permute(0, 3, 1, 2).float() / 64 - 2, []
         for stage in self.stages:
             maps.append(x := stage(x))
         for step, fine in zip(self.top_down, maps[-2::-1], strict=True):
-            x = step(fine, x)
-        logits: Tensor = self.kernels(x)
-        return logits
+            coarse, x = x, step(fine, x)
+        return self.kernels(x), self.traits(coarse)
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        """With sides that are multiples of 32 -> probabilities (B, 1, H, W)."""
-        return F.pixel_shuffle(torch.sigmoid(self.logits(pixels)), STRIDE)
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """With sides that are multiples of 32 -> the kernels' probabilities (B, 1, H, W), and the traits."""
+        kernels, traits = self.logits(pixels)
+        return F.pixel_shuffle(torch.sigmoid(kernels), STRIDE), traits

@@ -1,5 +1,7 @@
 """The maps that DBNet learns to draw."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -7,12 +9,14 @@ from ocrcli.arrays import Array
 from ocrcli.geometry.band import Band
 from ocrcli.training.scene import Scene
 from ocrcli_dbnet.kernels import shrink_distance
+from ocrcli_dbnet.traits import CELL, USUAL_HEIGHT
 
 LEAST_HEIGHT = 6  # pixels
 TEXTURE_HEIGHT = 4.8  # smaller print is background, or from afar a paragraph would pass for one large line
 LOW, HIGH = 0.3, 0.7  # the threshold far from a label's edge, and on it
 PLAIN_WEIGHT, TEXT_WEIGHT = 16, 24
 USUAL_AREA = 2500  # of a line, in pixels
+PIECE_TURN = 0.5  # radians that a bent line turns through before its direction is noted anew
 _BITS = 4  # of sub-pixel precision
 
 
@@ -60,6 +64,30 @@ def weighted_kernels(scene: Scene, ratio: float) -> Array:
         distance = shrink_distance(band, ratio)
         cv2.fillPoly(kernels, _outline(band.grown(-distance, -distance)), (1,), shift=_BITS)
     return np.stack([kernels, weights])
+
+
+def trait_maps(scene: Scene) -> Array:
+    """(5, H/8, W/8): the traits, with a probability for paper, and where they count."""
+    maps = np.zeros((*np.array(scene.pixels.shape[:2]) // CELL, 4), np.float32)
+    for mark in scene.marks:
+        if mark.ignore or (band := mark.band).height < LEAST_HEIGHT:
+            continue
+        octaves, cells = math.log2(band.height / USUAL_HEIGHT), band.scaled(1 / CELL)
+        pieces = int(band.turning / PIECE_TURN) + 1 if band.curved else 1
+        for start in range(pieces):
+            piece = cells.section(start / pieces, (start + 1) / pieces) if pieces > 1 else cells
+            values = math.cos(piece.angle), math.sin(piece.angle), octaves, 1
+            cv2.fillPoly(maps, _outline(piece), values, shift=_BITS)
+    *traits, counted = maps.transpose(2, 0, 1)
+    return np.stack([*traits, counted * scene.on_paper, counted])
+
+
+def turned_traits(maps: Array, turns: int) -> Array:
+    """Those of the picture after `np.rot90`, which turns it anticlockwise."""
+    turned = np.rot90(maps, turns, (1, 2)).copy()
+    way = (turned[0] + 1j * turned[1]) * (-1j) ** turns
+    turned[0], turned[1] = way.real, way.imag
+    return turned
 
 
 def _outline(band: Band) -> list[Array]:

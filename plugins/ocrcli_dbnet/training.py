@@ -21,13 +21,13 @@ from ocrcli.training.plan import Plan
 from ocrcli.training.rows import drawn_batches, strip_arrays, strips_loss
 from ocrcli.weights.description import STATE, read_description
 from ocrcli_dbnet.loading import DESCRIPTION, classes_of
-from ocrcli_dbnet.losses import db_losses, kernel_losses
+from ocrcli_dbnet.losses import db_losses, kernel_losses, trait_losses
 from ocrcli_dbnet.network import DbNetwork
 from ocrcli_dbnet.page_network import PageNetwork
 from ocrcli_dbnet.settings import Settings
 from ocrcli_dbnet.stages import Networks
 from ocrcli_dbnet.strips import ROW, draw_strips, packed
-from ocrcli_dbnet.targets import target_maps, weighted_kernels
+from ocrcli_dbnet.targets import target_maps, trait_maps, turned_traits, weighted_kernels
 
 LINE_ROW = 2 * ROW  # pixels, which hold a line of 150 characters
 PAPER = Recipe(
@@ -109,18 +109,19 @@ class DbNetTrainer(Trainer):
 
     def _page_batches(self, material: Material, rng: Generator, count: int) -> Iterator[Arrays]:
         """Drawing costs more than learning, so each picture is shown twice: upright, and turned."""
-        views: list[tuple[Array, Array]] = []
+        views: list[tuple[Array, Array, Array]] = []
         while len(views) < count * self.plan.batch:
             scene = material.page(rng)
-            pixels, maps = scene.pixels, weighted_kernels(scene, self.settings.shrink_ratio)
-            turns = one_of(rng, (1, 2, 2, 2, 3))
+            kernels, traits = weighted_kernels(scene, self.settings.shrink_ratio), trait_maps(scene)
+            turns = one_of(rng, (1, 2, 2, 3))
+            turned = recoloured(rng, np.rot90(scene.pixels, turns).copy())
             views += [
-                (pixels, maps),
-                (recoloured(rng, np.rot90(pixels, turns).copy()), np.rot90(maps, turns, (1, 2))),
+                (scene.pixels, kernels, traits),
+                (turned, np.rot90(kernels, turns, (1, 2)), turned_traits(traits, turns)),
             ]
         for chosen in rng.permutation(count * self.plan.batch).reshape(count, -1):
-            images, maps = map(np.stack, zip(*(views[index] for index in chosen), strict=True))
-            yield {"images": images, "maps": maps}
+            stacks = map(np.stack, zip(*(views[index] for index in chosen), strict=True))
+            yield dict(zip(("images", "maps", "traits"), stacks, strict=True))
 
     def _reader_batches(self, material: Material, rng: Generator, count: int) -> list[Arrays]:
         width = self.plan.batch * self.settings.strips * ROW
@@ -136,7 +137,8 @@ class DbNetTrainer(Trainer):
         assert isinstance(network, Networks)
         losses, detector = {}, network.detector
         if "images" in batch and isinstance(detector, PageNetwork):
-            losses = kernel_losses(detector.logits(batch["images"]), batch["maps"])
+            kernels, traits = detector.logits(batch["images"])
+            losses = kernel_losses(kernels, batch["maps"]) | trait_losses(traits, batch["traits"])
         elif "images" in batch and isinstance(detector, DbNetwork):
             features = detector.features(batch["images"])
             maps = detector.probability(features), detector.threshold(features)

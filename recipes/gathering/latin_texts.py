@@ -6,6 +6,7 @@ STORE keeps the downloads. It needs wordfreq from pip.
 import random
 import re
 import sys
+import sysconfig
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -76,8 +77,11 @@ def text_of(code: str, store: Path) -> str:
         *readable(rng.sample(translated, len(translated)), size // 2 if said else size),
         *readable(everyday_sentences(code, rng), size),
     ]
+    if code == "fr":  # its rarer letters hardly occur in running text
+        rare = [word for word in wordfreq.top_n_list(code, 150_000) if set(word) & set("œæïëüÿ")]
+        lines += [" ".join(rng.choices(rare, k=2) + line.split()[:3]) for line in lines[::4]]
     if code == "tr":  # drawn capitals follow English rules, and so would never have a dotted I
-        lines += [line.replace("i", "İ").upper() for line in lines[::4]]
+        lines += [line.replace("i", "İ").upper() for line in lines[::2]]
     rng.shuffle(lines)
     return "\n".join(typeset(line, code) if rng.random() < 0.5 else line for line in lines)
 
@@ -86,8 +90,16 @@ def with_rare_letters(words: list[str], rng: random.Random) -> str:
     """Languages with no text at hand, such as Maltese and Esperanto, have letters that no other shows."""
     chosen = rng.choices(words, k=MADE_UP_LINES)
     return " ".join(
-        "".join(rng.choice(LETTERS + "İïîëÿæœ" * 2) if rng.random() < 0.2 else c for c in w) for w in chosen
+        "".join(rng.choice(LETTERS + "İïîëÿæœœ" * 4) if rng.random() < 0.2 else c for c in w) for w in chosen
     )
+
+
+def python_source(rng: random.Random) -> str:
+    """Lines of the standard library."""
+    files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    lines = [line.strip() for path in files for line in path.read_text("utf-8").splitlines()]
+    code = [line for line in lines if line.isascii() and re.search(r"[_=\[(]", line)]
+    return "\n".join(rng.sample(code, MADE_UP_LINES))
 
 
 def main(store: Path, material: Path) -> None:
@@ -99,6 +111,7 @@ def main(store: Path, material: Path) -> None:
     texts["letters"] = with_rare_letters(words, rng)
     for name, patterns in PATTERNS.items():
         texts[name] = "\n".join(filled(each, words, rng) for each in rng.choices(patterns, k=MADE_UP_LINES))
+    texts["python"] = python_source(rng)
     for code in UNREAD:
         texts[code] = " ".join(w for w in wordfreq.top_n_list(code, 1500) if READ.isdisjoint(w))
     for name, text in texts.items():

@@ -12,12 +12,14 @@ from ocrcli.geometry.band import Band
 from ocrcli.training.augment import random_view
 from ocrcli.training.ctc import ctc_loss
 from ocrcli.training.scene import Mark, Scene
-from ocrcli.training.synthetic.fonts import Font, Fonts
+from ocrcli.training.synthetic.fonts import fonts_for
 from ocrcli.training.synthetic.painter import Painter
 from ocrcli.training.synthetic.pose import Pose
 from ocrcli.training.synthetic.typeset import Style, typeset
 from ocrcli.training.synthetic.words import Words
 from ocrcli.weights.description import ASCII
+from ocrcli.writing.fonts import pillows_font
+from ocrcli.writing.shaping import typeface
 from ocrcli_dbnet.kernels import form_bands
 from ocrcli_dbnet.losses import db_losses, mined_cross_entropy
 from ocrcli_dbnet.targets import target_maps
@@ -26,14 +28,14 @@ from ocrcli_dbnet.targets import target_maps
 @pytest.fixture(scope="module")
 def fonts(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fonts")
-    (folder / "good.TTF").write_bytes(Font(None).face.font_bytes)
+    (folder / "good.TTF").write_bytes(pillows_font())
     (folder / "damaged.ttf").write_bytes(b"\0\1\0\0")
     return folder
 
 
 def painter(fonts, alphabet=ASCII, documents=0.5):
     words = Words(["river stone market window garden yellow"], alphabet)
-    return Painter(Fonts([fonts], alphabet), words, False, (18, 40), documents, 0.5)
+    return Painter(fonts_for([fonts], alphabet), words, False, (18, 40), documents, 0.5)
 
 
 def level(left, top, right, bottom):
@@ -55,12 +57,14 @@ def test_synthetic_text_keeps_to_its_alphabet(fonts):
 
 def test_fonts_without_the_characters_are_refused(fonts):
     with pytest.raises(InputError, match="no font for these characters"):
-        Fonts([fonts], "日本語")
+        fonts_for([fonts], "日本語")
 
 
 @pytest.mark.parametrize("bend", [{}, {"radius": 200}, {"radius": -200}, {"wave": (25, 0.012, 1)}])
 def test_labels_follow_the_ink_through_any_pose(bend):
-    block = typeset(np.random.default_rng(0), lambda: "Hugo", Style(Font(None), 0, 1.5, 1.3, True), 8, 2)
+    block = typeset(
+        np.random.default_rng(0), lambda: "Hugo", Style(typeface(pillows_font()), 0, 1.5, 1.3, True), 8, 2
+    )
     homography = np.array([(0.7, 0.2, 200), (-0.1, 0.6, 200), (4e-4, 0, 1)])
     pose = Pose(np.array(block.ink.shape[::-1]) / 2, homography, **bend)
     ink, labelled = pose.draw(block.ink, np.zeros(2), np.full(2, 400)), np.zeros((400, 400), np.uint8)
@@ -141,7 +145,7 @@ def test_a_caseless_label_accepts_either_case():
 
 @pytest.mark.parametrize("letters", [{"initials": 0.7}, {"bounce": 0.06}, {"stacked": True}])
 def test_labels_enclose_letters_of_any_style(letters):
-    plain = Style(Font(None), 0, 1.5, 1.3, True)
+    plain = Style(typeface(pillows_font()), 0, 1.5, 1.3, True)
     styled, usual = (
         typeset(np.random.default_rng(0), lambda: "Hugo", style, 8, 1)
         for style in (replace(plain, **letters), plain)

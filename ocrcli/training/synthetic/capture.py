@@ -9,11 +9,14 @@ from numpy.random import Generator
 from ocrcli.arrays import Array
 from ocrcli.training.chance import log_uniform, one_of
 from ocrcli.training.synthetic.hands import Hand
+from ocrcli.training.synthetic.prose import BOXES
 from ocrcli.training.synthetic.scribe import EM, Written
 
 BORDER = EM  # pixels around the line, where its neighbours go
 INTRICATE = 1.8  # Fraktur and handwriting need this many times the pixels of plain print
-PRISTINE = 0.16  # the share of printed lines that are shown as on a screen
+DOTTED = 0.07  # the share of typewritten lines that a printer with a few pins or jets made
+STAMPED = 0.025  # the share of lines that lie under a stamp or a watermark
+PRISTINE = 0.2  # the share of printed lines that are shown as on a screen
 FILLED = (0.48, 0.7, 1.0)  # the least, usual and most share of a strip's height that the ink takes
 
 
@@ -23,16 +26,23 @@ def captured(
     """A grey strip; and the scale and offset that take the ink's columns to the strip's."""
     ink, by_hand = line.ink, line.hand is Hand.HANDWRITING
     sheet = cv2.copyMakeBorder(ink, BORDER, BORDER, BORDER, BORDER, cv2.BORDER_CONSTANT)
+    if line.hand is Hand.TYPEWRITER and rng.random() < DOTTED:
+        sheet[BORDER:-BORDER, BORDER:-BORDER] = ink = dotted(rng, ink)
     if line.walls:
-        _box(rng, sheet, line.walls)
+        draw_boxes(rng, sheet, line.walls)
     else:
         _surround(rng, sheet, ink)
+    if is_stamped := is_document and rng.random() < STAMPED:
+        overprint(rng, sheet, ink)
     if by_hand and rng.random() < 0.35:
         _rule_paper(rng, sheet, len(ink))
     strip, scale, offset = _framed(rng, sheet, ink.shape[0], height)
     if is_document and not by_hand and rng.random() < PRISTINE:
         return _on_screen(rng, strip, log_uniform(rng, *heights) / (EM * scale)), scale, offset
-    strip = _inked(rng, warped(rng, strip, by_hand), not by_hand)
+    strip = warped(rng, strip, by_hand)
+    # A stamp would turn as black as the text, and the hairline of a box would vanish.
+    if not is_stamped and set(BOXES).isdisjoint(line.seen):
+        strip = _inked(rng, strip, not by_hand)
     if is_document:
         strip = _blemished(rng, strip, line.hand)
     grey = _on_paper(rng, strip) if is_document else _on_sign(rng, strip)
@@ -54,7 +64,7 @@ def _surround(rng: Generator, sheet: Array, ink: Array) -> None:
     if rng.random() < 0.14:
         y = BORDER + one_of(rng, (rows, rows, rows, -5)) + round(rng.normal(0, 3))
         sheet[y : y + rng.integers(1, 5), rng.integers(2 * BORDER) :] = 255
-    if rng.random() < 0.03:
+    if rng.random() < 0.06:  # the side of a cell
         x = one_of(rng, (BORDER - rng.integers(6, 16), sheet.shape[1] - BORDER + rng.integers(4, 14)))
         sheet[:, x : x + 2] = 255
     if rng.random() < 0.025:  # an underline that cuts the descenders, or a line that strikes the text out
@@ -62,7 +72,27 @@ def _surround(rng: Generator, sheet: Array, ink: Array) -> None:
         sheet[y : y + 2, rng.integers(sheet.shape[1] // 2) :] = 255
 
 
-def _box(rng: Generator, sheet: Array, walls: list[float]) -> None:
+def dotted(rng: Generator, ink: Array) -> Array:
+    """As separate dots on a coarse grid, some seven to a capital's height."""
+    pitch, (height, width) = rng.uniform(2.8, 4), ink.shape
+    cells = cv2.resize(ink, (int(width / pitch) + 1, int(height / pitch) + 1), interpolation=cv2.INTER_AREA)
+    dot = cv2.circle(np.zeros((9, 9), np.uint8), (4, 4), int(rng.integers(3, 5)), (255,), cv2.FILLED)
+    return cv2.resize(np.kron(cells > 0.4 * cells.max(), dot), (width, height), interpolation=cv2.INTER_AREA)
+
+
+def overprint(rng: Generator, sheet: Array, lettering: Array) -> None:
+    """With a stamp or a watermark: some of the lettering, large, pale and aslant, and perhaps in a frame."""
+    stamp = np.pad(lettering[:, : 4 * len(lettering)], len(lettering) // 3)
+    if rng.random() < 0.6:
+        stamp[:3] = stamp[-3:] = stamp[:, :3] = stamp[:, -3:] = 255
+    middle = np.array(stamp.shape[::-1]) / 2
+    view = cv2.getRotationMatrix2D(middle.tolist(), rng.normal(0, 20), rng.uniform(2.2, 4.5))
+    view[:, 2] += rng.random(2) * sheet.shape[::-1] - middle
+    placed = cv2.warpAffine(stamp, view, sheet.shape[::-1])
+    cv2.max(sheet, cv2.convertScaleAbs(placed, alpha=rng.uniform(0.2, 0.65)), sheet)
+
+
+def draw_boxes(rng: Generator, sheet: Array, walls: list[float]) -> None:
     clearance, thickness = int(rng.integers(4, 16)), int(rng.integers(1, 3))
     top, bottom = BORDER - clearance, len(sheet) - BORDER + clearance
     for left, right in pairwise(sorted(BORDER + round(x) for x in walls)):

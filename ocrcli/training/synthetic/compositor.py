@@ -7,14 +7,16 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from ocrcli.arrays import Array
 from ocrcli.training.chance import log_uniform, one_of
-from ocrcli.training.synthetic.clutter import paper_clutter
+from ocrcli.training.synthetic.clutter import figure, icon
 from ocrcli.training.synthetic.galleys import LINES, PHRASES, SIGNS, Galleys
 from ocrcli.training.synthetic.hands import Hand
 from ocrcli.training.synthetic.sheet import Sheet
 
 FIELD_GAP = 1.5  # in ems: the least blank between two lines of one row, where no rule parts them
 NARROWEST_COLUMN = 7  # ems
+DROP_CAPS, TURNED_HEADS = 0.12, 0.12  # the shares of paragraphs and of tables that may have them
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,10 +41,11 @@ class Compositor:
                 (self._table, self._table, self._table, self._heading, self._fields),
                 (self._handwriting,),
                 (self._handwriting,),
+                (self._code, self._code, self._items, self._table, self._heading, self._blank),
                 (*fields, *others, *others, self._paragraph),
             ),
         )
-        kinds = (self._figure, self._blank) if rng.random() < 0.04 else kinds
+        kinds = (self._figure, self._figure, self._blank, self._heading) if rng.random() < 0.08 else kinds
         left, right = rng.triangular(-0.2, 0.05, 0.3, 2) * (side, -side) + (0, side)
         gutter = em * log_uniform(rng, 0.95, 4)
         count = min(one_of(rng, (1, 1, 2, 2, 3)), max(int((right - left) / em / NARROWEST_COLUMN / 1.4), 1))
@@ -69,11 +72,18 @@ class Compositor:
             int(rng.integers(2, 14)),
         )
         is_lined, slope = rng.random() < (0.25 if by_hand else 0.03), rng.normal(0, 0.015)
-        for row in range(rows):
+        beside, initial_width = 0, 0.0
+        if not by_hand and rng.random() < DROP_CAPS:
+            beside = int(rng.integers(2, 4))
+            initial_width = self._drop_cap(left, top, (beside - 1) * pitch + 0.8 * em) + em * rng.uniform(
+                0.05, 0.4
+            )
+        for row in range(max(rows, beside)):
             if top > self.sheet.side:
                 break
             is_short = align in ("ragged", "centre") or row == rows - 1
             start = left + em * rng.uniform(0, 2.5) * ((row == 0 and rng.random() < 0.5) or align == "ragged")
+            start = left + initial_width if row < beside else start
             width = max(right - start, em) * (rng.uniform(0.1, 1) if is_short else 1)
             ink = galley.row(rng, width)
             if align == "both" and not is_short and ink.shape[1] > 0.7 * width:
@@ -83,6 +93,31 @@ class Compositor:
             if is_lined:
                 self.sheet.rule(left, y := top + 0.85 * len(ink), right, y, 130)
             top += pitch * (rng.uniform(0.95, 1.15) if by_hand else 1)
+        return top
+
+    def _drop_cap(self, left: float, top: float, height: float) -> float:
+        """Returns its width."""
+        ink = self.galleys.pick(self.rng, SIGNS, height / 0.7).ink
+        if not 0.8 < len(ink) / height < 1.1 or ink.shape[1] > 1.6 * height:  # it is no single capital
+            return 0
+        self.sheet.write(ink, left, top, height / 0.7)
+        return float(ink.shape[1])
+
+    def _code(self, left: float, right: float, top: float) -> float:
+        """Or a chat, or any other list of indented lines, of which some are one character."""
+        rng, em = self.rng, self.em
+        galley, pitch = self.galleys.pick(rng, LINES, em, Hand.TYPEWRITER), em * rng.uniform(1.15, 1.7)
+        is_numbered, depth = rng.random() < 0.3, 0
+        for _ in range(rng.integers(3, 12)):
+            depth = int(np.clip(depth + rng.integers(-1, 2), 0, 3))
+            start = left + em * (3 * is_numbered + 2.4 * depth)
+            if is_numbered:
+                self.sheet.write(self.galleys.pick(rng, SIGNS, em).row(rng, 1.3 * em), left, top, em)
+            own = self.galleys.pick(rng, SIGNS, em) if rng.random() < 0.25 else galley
+            width = min((right - start) * rng.uniform(0.2, 1), own.ink.shape[1])
+            if width > em / 8:
+                self.sheet.write(own.row(rng, width), start, top, em)
+            top += max(pitch, len(own.ink))
         return top
 
     def _handwriting(self, left: float, right: float, top: float) -> float:
@@ -109,17 +144,24 @@ class Compositor:
         shares = rng.uniform(1, 3.5, max(int((right - left) / em / log_uniform(rng, 3, 12)), 1))
         edges = left + (right - left) * np.append(0, shares.cumsum()) / shares.sum()
         level, upright = one_of(rng, ((0, 0), (0, 0), (1, 0), (1, 1), (1, 1)))
-        pad = em * (rng.uniform(0.25, 0.6) if upright else FIELD_GAP / 2)
+        pad = em * (rng.uniform(0.2, 0.7) if upright else FIELD_GAP / 2)
         pitch, thickness, tone = (
-            em * (1.2 + 0.2 * level + rng.exponential(0.4)),
+            em * (1.2 + 0.2 * level + rng.exponential(0.55)),
             rng.uniform(1, 2),
             self._tone(),
         )
         columns = [
-            (one_of(rng, (LINES, PHRASES, PHRASES, SIGNS)), one_of(rng, (0, 0.5, 1)), start + pad, stop - pad)
+            (
+                one_of(rng, (LINES, PHRASES, PHRASES, SIGNS, SIGNS)),
+                one_of(rng, (0, 0.5, 1)),
+                start + pad,
+                stop - pad,
+            )
             for start, stop in pairwise(edges)
         ]
         first, rows = top, min(int(rng.integers(2, 12)), int((self.sheet.side - top) / pitch) + 1)
+        if rng.random() < TURNED_HEADS:
+            top = self._turned_heads(edges, top)
         for row in range(rows):
             for kind, align, start, stop in columns:
                 if stop - start > em / 2 and rng.random() < 0.88:
@@ -135,6 +177,17 @@ class Compositor:
         for x in edges if upright else ():
             self.sheet.rule(x, first, x + thickness, top, tone)
         return top
+
+    def _turned_heads(self, edges: Array, top: float) -> float:
+        rng, em = self.rng, self.em
+        height, upwards = em * rng.uniform(4, 9), rng.random() < 0.75
+        for start, stop in pairwise(edges):
+            galley = self.galleys.pick(rng, PHRASES, em)
+            ink = galley.row(rng, min(galley.ink.shape[1], height - em))
+            if ink.shape[1] > 1.5 * len(ink):
+                x, y = (start + stop - len(ink)) / 2, top + height - ink.shape[1] - em / 2
+                self.sheet.write_turned(ink, x, y, em, upwards)
+        return top + height
 
     def _fields(self, left: float, right: float, top: float) -> float:
         """Rows of a form or a receipt: labels, and values that are typed or written, some on a rule."""
@@ -165,10 +218,10 @@ class Compositor:
             max(round(em * rng.uniform(0.3, 0.7)), 3),
         )
         for _ in range(rng.integers(2, 8)):
-            start, ink = left + 2 * em * has_icons, galley.row(rng, (right - left) * rng.uniform(0.15, 0.6))
+            start, ink = left + 2.6 * em * has_icons, galley.row(rng, (right - left) * rng.uniform(0.15, 0.6))
             self.sheet.write(ink, start, top, em)
             if has_icons:
-                self._icon(left, top, em * rng.uniform(0.9, 1.3))
+                self.sheet.stamp(icon(rng, round(min(em * rng.uniform(0.9, 2), pitch))), left, top)
             elif (end := right - 2 * em) > (start := start + ink.shape[1] + em / 2) + 2 * em:
                 y = top + 0.7 * len(ink)
                 self.sheet.area(start, y, end, y + max(em / 10, 1))[:, ::period] = 255
@@ -178,24 +231,14 @@ class Compositor:
 
     def _figure(self, left: float, right: float, top: float) -> float:
         """Marks that are no text."""
-        rng = self.rng
-        height = round(min(self.em * log_uniform(rng, 1, 8), self.sheet.side / 2))
-        while left < right - height:
-            ink = cv2.bitwise_not(paper_clutter(rng, 48))
-            width = round(min(ink.shape[1] * height / 48, right - left))
-            self.sheet.stamp(cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA), left, top)
-            left += width + rng.exponential(3 * height)
+        rng, side = self.rng, self.sheet.side
+        height = round(min(self.em * log_uniform(rng, 2, 24), side))
+        width = max(round(min(right - left, side) * min(rng.uniform(0.2, 2), 1)), 1)
+        self.sheet.stamp(figure(rng, width, height, self.em), left + (right - left - width) / 2, top)
         return top + height
 
     def _blank(self, left: float, right: float, top: float) -> float:
         return top + self.em * log_uniform(self.rng, 1, 10)
-
-    def _icon(self, left: float, top: float, size: float) -> None:
-        icon = np.zeros((48, 48), np.uint8)
-        cv2.fillPoly(icon, [self.rng.integers(0, 48, (self.rng.integers(3, 7), 2), np.int32)], (255,))
-        if self.rng.random() < 0.5:
-            cv2.bitwise_xor(icon, cv2.circle(np.zeros_like(icon), (24, 24), 23, (255,), cv2.FILLED), icon)
-        self.sheet.stamp(cv2.resize(icon, (round(size),) * 2, interpolation=cv2.INTER_AREA), left, top)
 
     def _divider(self, left: float, right: float, y: float) -> None:
         dash = one_of(self.rng, (0, 0, 3, max(round(0.6 * self.em), 3)))

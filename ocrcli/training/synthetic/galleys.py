@@ -8,11 +8,12 @@ from numpy.random import Generator
 
 from ocrcli.arrays import Array
 from ocrcli.training.chance import one_of
+from ocrcli.training.synthetic.capture import BORDER, DOTTED, dotted, draw_boxes
 from ocrcli.training.synthetic.hands import Hand
-from ocrcli.training.synthetic.scribe import EM, Scribe
+from ocrcli.training.synthetic.scribe import EM, Scribe, Written
 
 #: For each kind of line, the most characters in one and the number that are kept.
-LINES, PHRASES, SIGNS = (110, 5000), (14, 3000), (2, 1200)
+LINES, PHRASES, SIGNS = (110, 5000), (14, 3000), (1, 1500)
 WORD_GAP = 0.2  # in ems: a narrower blank lies within a word
 INKED = 60  # of 255
 HAND_TRIES = 12
@@ -48,8 +49,9 @@ class Galley:
         start = int(one_of(rng, self.words[:, 0].tolist()))
         turns = np.arange(int((start + width) // period) + 1)
         stops = (self.words[:, 1] + period * turns[:, None]).ravel()
+        width = max(width, 1)
         fitting = stops[(stops > start) & (stops <= start + width)]
-        stop = fitting[-1] if len(fitting) else start + max(int(width), 1)
+        stop = fitting[-1] if len(fitting) else start + int(width)
         spaced = cv2.copyMakeBorder(self.ink, 0, 0, 0, period - self.ink.shape[1], cv2.BORDER_CONSTANT)
         return np.tile(spaced, len(turns))[:, start:stop]
 
@@ -75,7 +77,18 @@ class Galleys:
         while True:
             line = self._scribe.line(rng, longest)
             columns = np.flatnonzero(line.ink.max(axis=0) > INKED)
-            if len(columns) and line.ink.shape[1] > longest * EM / 8:
+            if len(columns) and line.ink.shape[1] > (longest - 1) * EM / 8:
+                if line.walls:
+                    return _in_boxes(rng, line)
                 gaps = np.flatnonzero(np.diff(columns) > WORD_GAP * EM)
                 words = np.column_stack([columns[np.append(0, gaps + 1)], columns[np.append(gaps, -1)] + 1])
-                return Galley(line.ink, EM, words, line.hand)
+                is_dotted = line.hand is Hand.TYPEWRITER and rng.random() < DOTTED
+                return Galley(dotted(rng, line.ink) if is_dotted else line.ink, EM, words, line.hand)
+
+
+def _in_boxes(rng: Generator, line: Written) -> Galley:
+    """One word, since a row of boxes is never broken."""
+    sheet = np.pad(line.ink, BORDER)
+    draw_boxes(rng, sheet, line.walls)
+    x, y, width, height = cv2.boundingRect(sheet)
+    return Galley(sheet[y : y + height, x : x + width], EM, np.array([[0, width]]), line.hand)

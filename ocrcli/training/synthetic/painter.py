@@ -14,11 +14,12 @@ from ocrcli.training.augment import worn
 from ocrcli.training.chance import log_uniform, one_of
 from ocrcli.training.scene import Mark, Scene
 from ocrcli.training.synthetic import grounds
-from ocrcli.training.synthetic.fonts import EM, Font, Fonts
+from ocrcli.training.synthetic.fonts import Fonts
 from ocrcli.training.synthetic.lettering import letter
 from ocrcli.training.synthetic.pose import Pose
-from ocrcli.training.synthetic.typeset import BORDER, Block, Box, Style, spanning, typeset
+from ocrcli.training.synthetic.typeset import BORDER, EM, Block, Box, Style, spanning, typeset
 from ocrcli.training.synthetic.words import Words
+from ocrcli.writing.shaping import Typeface, typeface
 
 SIGN_AREA = 7000  # pixels of picture for each attempt at a sign
 PLACES = 12  # tried for each sign
@@ -60,7 +61,7 @@ class Painter:
         while top < side - 2 * size:
             em = size * log_uniform(rng, 0.95, 1.3)
             style = Style(
-                self.fonts.pick(rng),
+                typeface(self.fonts.pick(rng)),
                 tracking=rng.normal(0, 0.015) + rng.exponential(0.06) * (rng.random() < 0.15),
                 space=rng.uniform(0.95, 1.6),
                 leading=1.05 + rng.exponential(0.4),
@@ -84,14 +85,14 @@ class Painter:
                 _rule(rng, ink, round(top - gap / 2), turn)
         image = np.full((side, side, 3), paper, np.uint8)
         grounds.paint(image, _copied(rng, ink, size) if rng.random() < 0.4 else ink, shade)
-        return Scene(worn(rng, image, 0.7 * size), marks)
+        return Scene(worn(rng, image, 0.7 * size), marks, on_paper=True)
 
     def _sign(self, rng: Generator, image: Pixels, taken: Array, size: float) -> list[Mark]:
         side, em = len(image), 1.1 * size
         tracking = rng.normal(0.01, 0.02) + rng.exponential(0.16) * (rng.random() < 0.3)
         bends = rng.random() < self.curved
         style = Style(
-            self.fonts.pick(rng),
+            typeface(self.fonts.pick(rng)),
             tracking,
             space=rng.uniform(1, 1.7),
             leading=rng.uniform(0.95, 1.5),
@@ -133,17 +134,17 @@ class Painter:
         figures = 0.7 if rng.random() < figures / 2 else figures
 
         def next_word() -> str:
-            return self._writable(self.words.pick(rng, case, figures), style.font)
+            return self._writable(self.words.pick(rng, case, figures), style.face)
 
         block = typeset(rng, next_word, style, width, rows)
         if rng.random() < 0.2:
             return replace(block, ink=cv2.dilate(block.ink, np.ones(rng.integers(2, 4, 2), np.uint8)))
         return block
 
-    def _writable(self, word: str, font: Font) -> str:
+    def _writable(self, word: str, face: Typeface) -> str:
         alphabet = self.words.alphabet
-        cased = (c.upper() if font.capitals_only or c not in alphabet else c for c in word)
-        return "".join(c for c in cased if c in alphabet and c in font.characters)
+        cased = (c.upper() if face.has_capitals_only or c not in alphabet else c for c in word)
+        return "".join(c for c in cased if c in alphabet and c in face.characters)
 
     def _marks(self, block: Block, pose: Pose) -> list[Mark]:
         by_line = self.by_line and " " in self.words.alphabet

@@ -13,12 +13,15 @@ from ocrcli.training.augment import worn
 from ocrcli.training.chance import log_uniform, one_of
 from ocrcli.training.scene import Mark, Scene
 from ocrcli.training.synthetic import grounds
+from ocrcli.training.synthetic.capture import overprint
 from ocrcli.training.synthetic.compositor import Compositor
-from ocrcli.training.synthetic.galleys import Galleys
+from ocrcli.training.synthetic.galleys import PHRASES, Galleys
 from ocrcli.training.synthetic.scribe import Scribe
 from ocrcli.training.synthetic.sheet import Sheet
 
-SCREENS, PHOTOS = 0.15, 0.3  # their shares; the rest are scans
+ENDS_EARLY = 0.12  # the share of sheets whose lower part is blank, but for what shows from the back
+STAMPED = 0.05  # the share of sheets with a stamp or a watermark
+SCREENS, PHOTOS = 0.22, 0.3  # their shares; the rest are scans
 BENT_POINTS = 9  # on each side of a bent line
 
 
@@ -33,12 +36,17 @@ class Press:
     def scene(self, rng: Generator, side: int) -> Scene:
         em, sheet, kind = math.exp(rng.triangular(*self._ems)), Sheet(side), rng.random()
         Compositor(rng, self._galleys, sheet, em).compose()
+        back = sheet.ink[:, ::-1].copy()
+        if rng.random() < ENDS_EARLY:
+            sheet.clear_below(side * rng.uniform(-0.2, 0.7))
+        if rng.random() < STAMPED:
+            overprint(rng, sheet.ink, self._galleys.pick(rng, PHRASES, em).ink)
         boxes = np.reshape(sheet.boxes, (-1, 4, 2))
         sides = np.stack([boxes[:, :2], boxes[:, :1:-1]], axis=1)  # (lines, top and bottom, points, xy)
         if kind < SCREENS:
             return _scene(_printed(rng, sheet.ink, dark=rng.random() < 0.35), sides)
         is_photo = kind > 1 - PHOTOS
-        ink = _aged(rng, sheet.ink, em, is_photo)
+        ink = _aged(rng, sheet.ink, back, em, is_photo)
         if is_photo and rng.random() < 0.6:
             ink, sides = _bent(rng, ink, sides)
         image = _printed(rng, ink, dark=rng.random() < 0.04)
@@ -48,10 +56,10 @@ class Press:
 
 
 def _scene(image: Pixels, sides: Points) -> Scene:
-    return Scene(image, [Mark(Band(top, bottom), None) for top, bottom in sides])
+    return Scene(image, [Mark(Band(top, bottom), None) for top, bottom in sides], on_paper=True)
 
 
-def _aged(rng: Generator, ink: Array, em: float, is_photo: bool) -> Array:
+def _aged(rng: Generator, ink: Array, back: Array, em: float, is_photo: bool) -> Array:
     side = len(ink)
     if rng.random() < 0.25:  # the ink fades in patches
         patches = rng.uniform(rng.uniform(70, 200), 320, (side // 24,) * 2).clip(max=255).astype(np.uint8)
@@ -59,9 +67,11 @@ def _aged(rng: Generator, ink: Array, em: float, is_photo: bool) -> Array:
     elif not is_photo and rng.random() < 0.3:  # a fax or a photocopy, which loses the greys
         grain = rng.integers(0, rng.integers(10, 90), ink.shape, np.uint8)
         ink = cv2.addWeighted(ink, 4, grain, -4, -rng.uniform(20, 160))
-    if rng.random() < 0.2:  # print from the back
-        back = cv2.GaussianBlur(np.roll(ink[:, ::-1], rng.integers(side), axis=0), (0, 0), 0.6 + em / 25)
-        ink = cv2.max(ink, cv2.convertScaleAbs(back, alpha=rng.uniform(0.06, 0.28)))
+    if rng.random() < 0.25:  # print from the back
+        back = cv2.GaussianBlur(
+            np.roll(back, rng.integers(side), axis=0), (0, 0), 0.4 + em / 25 * rng.random()
+        )
+        ink = cv2.max(ink, cv2.convertScaleAbs(back, alpha=rng.uniform(0.06, 0.33)))
     if rng.random() < 0.06:  # squared paper
         pitch, tone = max(round(em * rng.uniform(0.8, 2)), 6), int(rng.integers(30, 110))
         for lines in (ink[::pitch], ink[:, ::pitch]):

@@ -20,6 +20,14 @@ USUAL = 0.995  # a font must have this share of a text's letters, as they occur
 LONGEST_WORD = 24  # characters; past that a text is taken to have no spaces
 HYPHENATED = 0.06  # the share of Latin lines that end in a broken word
 UNREAD_SHARE = 0.25  # of a text whose script is only named, beside one that is read
+BOXES = "☐☑"
+CHOICES = 0.03  # the share of Latin lines that offer boxes to tick
+#: What stands alone in a cell or on a line. An o or an l is left out, since alone it is also a digit.
+_LONE = [
+    *"- - - - - – — + + + ++ = = * / % & # ( ) [ ] ] { } } }; ); ], < > $ € £ ? • × ✓ ☐ ☐ ☑ ☑".split(),  # noqa: SIM905
+    *string.digits * 4,
+    *"ABCDEFGHIJKLMNPQRSTUVWXYZabdefghikmnpqrty",
+]
 _WRAPPINGS = [*WRAPPINGS, "«{}»", "“{}”", "„{}“", "‘{}’", "{} —", "{} –", "{}…", "• {}", "{})", "{}/", "{}."]
 
 
@@ -72,6 +80,7 @@ class Prose:
         self.texts = list(map(cache(Text.of), texts))  # a text may be named twice, for a double share
         self._latin = [text for text in self.texts if text.script == LATIN]
         self._made_up = Words([], ASCII)
+        self._lone = list(filter(self.reads, _LONE))
         self.shares = [1 if self.reads("".join(text.letters)) else UNREAD_SHARE for text in self.texts]
 
     def reads(self, text: str) -> bool:
@@ -79,6 +88,8 @@ class Prose:
 
     def line(self, rng: Generator, text: Text, length: int) -> list[str]:
         """Words, of about `length` characters in all."""
+        if length == 1 and self._lone and text.script == LATIN and rng.random() < 0.7:
+            return [one_of(rng, self._lone)]
         kind = rng.random()
         if kind < 0.62:
             words = text.passage(rng, length)
@@ -102,6 +113,8 @@ class Prose:
                 )
             if wrap < wrapped:
                 words[index] = one_of(rng, _WRAPPINGS).format(words[index])
+        if text.script == LATIN and self.reads(BOXES) and rng.random() < CHOICES:
+            words = _with_boxes(rng, words)
         line = " ".join(words)
         if text.script == LATIN and line[-4:].isalpha() and len(line) > 8 and rng.random() < HYPHENATED:
             line = line[: -rng.integers(1, 3)] + "-"
@@ -121,6 +134,15 @@ class Prose:
         # The first Latin text is the language that the others borrow from.
         words = " ".join(self._latin[0].passage(rng, one_of(rng, (2, 2, 2, 12, 20))))
         return one_of(rng, (words, words, words.title(), words.upper()))
+
+
+def _with_boxes(rng: Generator, words: list[str]) -> list[str]:
+    """As on a form, where a box may touch its label."""
+    gap = one_of(rng, (" ", " ", ""))
+    return [
+        one_of(rng, BOXES) + gap + word.capitalize() if not place or rng.random() < 0.3 else word
+        for place, word in enumerate(words)
+    ]
 
 
 def _capitals(line: str) -> str:

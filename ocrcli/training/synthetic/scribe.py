@@ -1,10 +1,9 @@
 """Writes single lines in any script, for a network that only reads."""
 
+import string
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,12 +13,11 @@ from numpy.random import Generator
 from ocrcli.arrays import Array
 from ocrcli.errors import InputError
 from ocrcli.training.chance import log_uniform, one_of
-from ocrcli.training.synthetic.fonts import font_files
+from ocrcli.training.synthetic.fonts import Fonts, font_places
 from ocrcli.training.synthetic.hands import TICKS, Hand, hand_of, ticked, unsteady
-from ocrcli.training.synthetic.prose import Prose, Text
+from ocrcli.training.synthetic.prose import BOXES, Prose, Text
 from ocrcli.weights.description import ASCII
 from ocrcli.writing.bidi import as_seen, is_right_to_left
-from ocrcli.writing.fonts import pillows_font
 from ocrcli.writing.scripts import (
     COMMON,
     LATIN,
@@ -29,7 +27,7 @@ from ocrcli.writing.scripts import (
     script_name,
     script_of,
 )
-from ocrcli.writing.shaping import Glyph, Spacing, Typeface, shaped, typeface
+from ocrcli.writing.shaping import Glyph, Shaped, Spacing, Typeface, resized_face, shaped, typeface
 
 EM = 36  # pixels
 KASHIDA = "\u0640"  # stretches Arabic to fill a line, and is no part of the text
@@ -37,13 +35,17 @@ _JOINING = frozenset("بتثجحخسشصضطظعغفقكمنهيپچکگی")
 _UNSPACEABLE = frozenset({"Arab", "Deva", "Beng", "Guru", "Syrc", "Mong", "Nkoo"})  # their letters touch
 _ASCII = frozenset(ASCII)
 _LOCAL_FORMS = ("und", "und", "und", "und", "bg", "sr", "mr", "ur")
-BOXED = 0.03  # the share of short lines that have a box for each character
+BOXED = 0.05  # the share of short lines that have a box for each character
+SPACED_OUT = 0.08  # the share of lines in capitals whose letters stand wide apart
+FILLED_IN = 0.04  # the share of printed lines that end in handwriting
 LONG_S = "ſ"
+#: Typesetters mostly make these of a smaller plain character. Each has that, and its rise in ems.
+_SHIFTED = {each: (unicodedata.normalize("NFKC", each), 0.36) for each in "⁰¹²³⁴⁵⁶⁷⁸⁹"} | {
+    each: (unicodedata.normalize("NFKC", each), -0.14) for each in "₀₁₂₃₄₅₆₇₈₉"
+}
 #: Characters that are sometimes drawn as another, and are still to be read as themselves.
-_OTHER_FORMS = {"☑": "☒☒☐☐☐", "☐": "□□❑"}
+_OTHER_FORMS = {"☑": "☒☐☐☐☐", "☐": "□□❑"}
 UNLABELLED_FORMS = KASHIDA + LONG_S + TICKS + "".join(_OTHER_FORMS.values())
-
-Source = Path | bytes
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,35 +59,17 @@ class Written:
     walls: list[float]  # the columns between a form's boxes, if each character has one
 
 
-class Choice:
-    """Fonts that can write a text. Each place gets an equal share, and so, nearly, does each folder in it."""
-
-    def __init__(self, places: Sequence[Sequence[Source]], letters: frozenset[str]) -> None:
-        self.fonts: list[Source] = []
-        shares = []
-        for place in places:
-            able = [
-                font for font in place if letters <= typeface(font).characters and typeface(font).has_outlines
-            ]
-            folders = [font.parent if isinstance(font, Path) else None for font in able]
-            sizes = Counter(folders)
-            own = np.array([sizes[folder] ** -0.6 for folder in folders])
-            self.fonts += able
-            shares += (own / (own.sum() or 1) * min(len(able), 12)).tolist()  # one font is not a whole share
-        self._shares = np.cumsum(shares)
-
-    def pick(self, rng: Generator) -> Source:
-        source: Source = self.fonts[self._shares.searchsorted(rng.random() * self._shares[-1])]
-        return source
-
-
 class Scribe:
     def __init__(self, prose: Prose, places: Sequence[Path], required: int | None = None) -> None:
         """Fonts must be able to write the first `required` texts, by default all. Others may be left out."""
         self._prose = prose
-        self._places: list[Sequence[Source]] = [*font_files(places), [pillows_font()]]
-        self._choices: dict[frozenset[str], Choice] = {}
-        has_fonts = [bool(self._fonts_with(text.letters).fonts) for text in prose.texts]
+        self._places = font_places(places)
+        self._pens = Fonts(
+            [[font for font in place if hand_of(font) is Hand.HANDWRITING] for place in self._places],
+            lambda face: set(string.ascii_letters + string.digits) <= face.characters,
+        )
+        self._choices: dict[frozenset[str], Fonts] = {}
+        has_fonts = [bool(self._fonts_with(text.letters).sources) for text in prose.texts]
         if not (all(has_fonts[:required]) and any(has_fonts)):
             script = prose.texts[has_fonts.index(False)].script
             raise InputError(
@@ -102,9 +86,9 @@ class Scribe:
             if written := self._write(rng, self._prose.texts[index], length):
                 return written
 
-    def _fonts_with(self, characters: frozenset[str]) -> Choice:
+    def _fonts_with(self, characters: frozenset[str]) -> Fonts:
         if characters not in self._choices:
-            self._choices[characters] = Choice(self._places, characters)
+            self._choices[characters] = Fonts(self._places, lambda face: characters <= face.characters)
         return self._choices[characters]
 
     def _face_for(self, rng: Generator, cluster: str, *preferred: Typeface) -> Typeface | None:
@@ -113,7 +97,7 @@ class Scribe:
         if face := next((face for face in preferred if needed <= face.characters), None):
             return face
         others = self._fonts_with(needed) if len(needed) == 1 else None
-        return typeface(others.pick(rng)) if others and others.fonts else None
+        return typeface(others.pick(rng)) if others and others.sources else None
 
     def _write(self, rng: Generator, text: Text, length: int) -> Written | None:
         source = self._fonts_with(text.letters).pick(rng)
@@ -126,12 +110,17 @@ class Scribe:
         typed: list[str] = []
         faces: list[Typeface] = []
         scripts: list[str] = []
-        for word in self._prose.line(rng, text, length):
-            own = clusters(word.upper() if _has_capitals_only(face) else word)
+        words, own_face = self._prose.line(rng, text, length), face
+        is_filled_in = self._pens.sources and text.script == LATIN and rng.random() < FILLED_IN
+        first_by_hand = 1 + int(rng.random() * len(words)) if is_filled_in else None
+        for place, word in enumerate(words):
+            if place == first_by_hand:
+                own_face = resized_face(typeface(self._pens.pick(rng)), rng.uniform(1.1, 1.9))
+            own = clusters(word.upper() if own_face.has_capitals_only else word)
             forms = _forms_of(rng, own, has_long_s)
             fonts = [
                 self._face_for(
-                    rng, form, *[latin] * (apart and form.isascii() and form.isalpha()), face, latin
+                    rng, form, *[latin] * (apart and form.isascii() and form.isalpha()), own_face, latin
                 )
                 for form in forms
             ]
@@ -143,7 +132,7 @@ class Scribe:
                 scripts += [VIETNAMESE if vietnamese else script_of(each[0]) for each in own] + [COMMON]
         if not typed:
             return None
-        del meant[-1], typed[-1]
+        del meant[-1], typed[-1], faces[-1]
         leftward = is_right_to_left("".join(text.letters)) and rng.random() < 0.95
         seen = [
             cluster for _, cluster in as_seen(meant, leftward) if cluster == " " or self._prose.reads(cluster)
@@ -151,17 +140,21 @@ class Scribe:
         if KASHIDA in face.characters and text.script == "Arab" and rng.random() < 0.25:
             typed = _stretched(rng, typed)
         tracking = rng.normal(0, 0.015) + rng.exponential(0.1) * (rng.random() < 0.1)
+        tracking += rng.uniform(0.1, 0.5) * ("".join(meant).isupper() and rng.random() < SPACED_OUT)
         is_boxed = rng.random() < BOXED and len(typed) < 16 and text.script == LATIN
         tracking = rng.uniform(0.4, 1) if is_boxed else tracking * (text.script not in _UNSPACEABLE)
         spaces = (1, 3.5) if hand is Hand.HANDWRITING else (0.8, one_of(rng, (1.3, 1.3, 3)))
         spacing = Spacing(tracking, 3 * max(tracking, 0) + log_uniform(rng, *spaces))
         features = {"liga": rng.random() < 0.7, "dlig": rng.random() < 0.15, "onum": rng.random() < 0.1}
+        sizes, rises = _sizes_and_rises(rng, meant, typed)
+        faces = list(map(resized_face, faces, sizes))
         line = shaped(typed, faces, leftward, spacing, features, one_of(rng, _LOCAL_FORMS))
+        line = Shaped([each._replace(y=each.y + rises[each.cluster]) for each in line.glyphs], line.width)
         for box in [
             glyph for glyph in line.glyphs if (meant[glyph.cluster], typed[glyph.cluster]) == ("☑", "☐")
         ]:
-            tick = one_of(rng, TICKS)
-            if not (pen := self._face_for(rng, tick)):
+            pens = [typeface(self._pens.pick(rng))] if self._pens.sources and rng.random() < 0.7 else []
+            if not (pen := self._face_for(rng, tick := one_of(rng, TICKS), *pens)):
                 return None
             line.glyphs.append(ticked(rng, box, pen, tick))
         line = unsteady(rng, line, hand)
@@ -186,21 +179,26 @@ def _pens(glyphs: Sequence[Glyph]) -> list[float]:
     return list({glyph.cluster: glyph.x for glyph in reversed(glyphs)}.values())
 
 
-@cache
-def _has_capitals_only(face: Typeface) -> bool:
-    """Its p does not reach below the baseline, so its small letters are capitals too."""
-    if "p" not in face.characters:
-        return False
-    _, top, _, height = face.font.get_glyph_extents(face.font.get_nominal_glyph(ord("p")))
-    return bool(top + height > -face.em / 16)
-
-
 def _forms_of(rng: Generator, word: list[str], has_long_s: bool) -> list[str]:
     """The clusters as they are drawn. A long s never ends a word."""
     forms = [one_of(rng, each + _OTHER_FORMS[each]) if each in _OTHER_FORMS else each for each in word]
+    if rng.random() < 0.7:
+        forms = [_SHIFTED[each][0] if each in _SHIFTED else each for each in forms]
     if has_long_s:
         forms[:-1] = [LONG_S if each == "s" and after.isalpha() else each for each, after in pairwise(forms)]
     return forms
+
+
+def _sizes_and_rises(rng: Generator, meant: list[str], typed: list[str]) -> tuple[list[float], list[float]]:
+    """For each cluster. Raised and lowered digits are small, and a form's boxes may be large."""
+    small, box, shift = rng.uniform(0.55, 0.75), rng.triangular(0.85, 1, 2), rng.uniform(0.85, 1.2)
+    sizes, rises = [1.0] * len(meant), [0.0] * len(meant)
+    for index, (cluster, form) in enumerate(zip(meant, typed, strict=True)):
+        if cluster in BOXES:
+            sizes[index], rises[index] = box, 0.3 * (1 - box) * shift
+        elif cluster in _SHIFTED and form != cluster:
+            sizes[index], rises[index] = small, shift * _SHIFTED[cluster][1]
+    return sizes, rises
 
 
 def _stretched(rng: Generator, typed: list[str]) -> list[str]:

@@ -1,20 +1,20 @@
 """Sets rows of words as flat ink, and notes where each lies."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from ocrcli.arrays import Array
-from ocrcli.geometry.canvas import resized
-from ocrcli.training.synthetic.fonts import EM, Font, Glyph, glyph
+from ocrcli.writing.shaping import Shaped, Spacing, Typeface, resized_face, shaped
 
+EM = 48  # pixels
 MARGIN = 0.07 * EM  # between a label and its ink
 BORDER = EM // 2
 TRIES = 4  # words that may fail to fit before a row ends
+STACKED_PITCH = 0.9  # ems from one letter of a stacked word to the next
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class Style:
-    font: Font
+    face: Typeface
     tracking: float  # all in ems
     space: float
     leading: float
@@ -44,6 +44,15 @@ class Style:
     initials: float = 1  # the size of a word's other letters, beside its first
     bounce: float = 0  # how far letters stray from the baseline
     stacked: bool = False  # letters lie on their backs, and so stand upright when the line runs downwards
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Word:
+    text: str
+    ink: Array
+    left: float  # of the ink, from the row's start
+    top: int  # from the baseline, so mostly negative
+    starts_line: bool
 
 
 def typeset(rng: Generator, next_word: Callable[[], str], style: Style, width: float, rows: int) -> Block:
@@ -57,10 +66,10 @@ def typeset(rng: Generator, next_word: Callable[[], str], style: Style, width: f
         words, end = _fill(rng, next_word, style, limit)
         indent = BORDER + (width * EM - end) * (0.5 if style.centred else rng.random() * (rng.random() < 0.3))
         first = len(lines)
-        for text, glyphs, starts_line in words:
-            if starts_line:
+        for word in words:
+            if word.starts_line:
                 lines.append([])
-            lines[-1].append(_stamp(ink, text, glyphs, indent, baseline))
+            lines[-1].append(_stamp(ink, word, indent, baseline))
         for line in lines[first:]:
             if rng.random() < style.rules:
                 y, beyond = baseline + int(rng.integers(2, 14)), rng.exponential(EM, 2)
@@ -74,47 +83,47 @@ def spanning(words: list[Box]) -> Box:
     return Box(" ".join(word.text for word in words), words[0].left, top, words[-1].right, bottom)
 
 
-_Placed = list[tuple[Glyph, float]]
-
-
 def _fill(
     rng: Generator, next_word: Callable[[], str], style: Style, limit: float
-) -> tuple[list[tuple[str, _Placed, bool]], float]:
-    words: list[tuple[str, _Placed, bool]] = []
+) -> tuple[list[_Word], float]:
+    """One row's words, and the pixel at which they end."""
+    words: list[_Word] = []
     start = end = 0.0
     failures, starts_line = 0, True
-    space = (max(glyph(style.font, " ").advance / EM, 0.24) * style.space + 2 * max(style.tracking, 0)) * EM
+    space = (max(style.face.advance(" "), 0.24) * style.space + 2 * max(style.tracking, 0)) * EM
     while failures < TRIES:
-        text = next_word()
-        glyphs = [_styled(rng, glyph(style.font, each), style, at) for at, each in enumerate(text)]
-        pens = start + np.cumsum([0, *(each.advance + style.tracking * EM for each in glyphs)])
-        if not text or pens[-1] > limit or not all(each.ink.size for each in glyphs):
+        line = _styled(rng, text := next_word(), style)
+        if not text or start + line.width * EM > limit or not all(map(style.face.has_ink, text)):
             failures += 1
             continue
-        words.append((text, list(zip(glyphs, pens.tolist(), strict=False)), starts_line))
-        starts_line, end = rng.random() < style.breaks, pens[-1]
+        ink, left, top = line.ink(EM, lying=style.stacked)
+        words.append(_Word(text, ink, start + left, top, starts_line))
+        starts_line, end = rng.random() < style.breaks, start + line.width * EM
         start = end + space + starts_line * rng.uniform(1.5, 6) * EM
     return words, end
 
 
-def _styled(rng: Generator, plain: Glyph, style: Style, place: int) -> Glyph:
-    if not plain.ink.size:
-        return plain
+def _styled(rng: Generator, text: str, style: Style) -> Shaped:
+    smaller = resized_face(style.face, 1 if style.stacked else style.initials)
+    faces = [smaller if place else style.face for place in range(len(text))]
+    line = shaped(text, faces, False, Spacing(style.tracking), {"liga": False})
     if style.stacked:
-        height, width = plain.ink.shape
-        return Glyph(np.rot90(plain.ink), 0, -EM // 3 - width // 2, height + EM / 6)
-    if place and (scale := style.initials) != 1:
-        ink = resized(plain.ink, *(math.ceil(side * scale) for side in plain.ink.shape[::-1]))
-        plain = Glyph(ink, round(plain.left * scale), round(plain.top * scale), plain.advance * scale)
-    return replace(plain, top=plain.top + round(rng.normal(0, style.bounce * EM))) if style.bounce else plain
+        pitch = STACKED_PITCH + max(style.tracking, 0)
+        glyphs = [
+            glyph._replace(x=glyph.cluster * pitch, y=(0.7 - style.face.advance(text[glyph.cluster])) / 2)
+            for glyph in line.glyphs
+        ]
+        return Shaped(glyphs, len(text) * pitch)
+    if style.bounce:
+        return Shaped([each._replace(y=rng.normal(each.y, style.bounce)) for each in line.glyphs], line.width)
+    return line
 
 
-def _stamp(ink: Array, text: str, glyphs: _Placed, indent: float, baseline: int) -> Box:
-    top, bottom = baseline - EM // 2, baseline  # a dash alone still gets a letter's height
-    for each, pen in glyphs:
-        x, y = max(round(indent + pen) + each.left, 0), max(baseline + each.top, 0)
-        target = ink[y : y + each.ink.shape[0], x : x + each.ink.shape[1]]
-        np.maximum(target, each.ink[: target.shape[0], : target.shape[1]], out=target)
-        top, bottom = min(top, y), max(bottom, y + target.shape[0])
-    left = indent + glyphs[0][1] + glyphs[0][0].left
-    return Box(text, left - MARGIN, top - MARGIN, x + target.shape[1] + MARGIN, bottom + MARGIN)
+def _stamp(ink: Array, word: _Word, indent: float, baseline: int) -> Box:
+    x, y = max(round(indent + word.left), 0), max(baseline + word.top, 0)
+    target = ink[y : y + word.ink.shape[0], x : x + word.ink.shape[1]]
+    height, width = target.shape
+    np.maximum(target, word.ink[:height, :width], out=target)
+    # A dash alone still gets a letter's height.
+    top, bottom = min(baseline - EM // 2, y), max(baseline, y + height)
+    return Box(word.text, x - MARGIN, top - MARGIN, x + width + MARGIN, bottom + MARGIN)
