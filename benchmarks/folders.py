@@ -15,8 +15,8 @@ from ocrcli.batch.destinations import Delivery
 from ocrcli.batch.finding import Finder, Input, name_roots
 from ocrcli.batch.folder import Folder
 from ocrcli.batch.recipe import Recipe
-from ocrcli.choice import ModelChoice
 from ocrcli.inputs.options import ReadOptions
+from ocrcli.models.choice import ModelChoice
 from ocrcli.outputs import Format
 from ocrcli.plugin import Task
 

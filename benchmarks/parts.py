@@ -16,7 +16,7 @@ from measure import hardware
 import ocrcli
 from ocrcli.arrays import Array
 from ocrcli.engines import Network
-from ocrcli.runtime import tune_process
+from ocrcli.processes.runtime import tune_process
 
 
 def timed_networks(seconds: Counter[str]) -> Any:

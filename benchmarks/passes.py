@@ -9,8 +9,10 @@ import hashlib
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 from measure import hardware
@@ -23,9 +25,24 @@ from ocrcli.evaluation.sets import Sample, read_set
 from ocrcli.geometry.band import Band
 from ocrcli.inputs.decode import decode
 from ocrcli.inputs.options import FIRST_PAGE
-from ocrcli.lines.model import LineModel, Pass
-from ocrcli.pipeline.page import read_page
+from ocrcli.lines import LineModel
+from ocrcli.lines.scales import overview_scale
 from ocrcli.plugin import Detection, Detector, Reading, Recogniser, Task
+from ocrcli.reading.page import read_page
+
+#: For each pass, its function in `ocrcli.lines`, and what stands in for that to leave the pass out.
+PASSES = {
+    "Distant look": ("scales.with_large_text", lambda detector, image, found: found),
+    "Closer look": ("scales.with_small_text", lambda detector, image, found: (found, overview_scale(image))),
+    "Curves": ("curves.traced_by_reading", lambda *_: []),
+    "Turned lines": ("direction.other_way_round", lambda recogniser, image, line, way: line),
+    "Rings": ("rings.completed", lambda recogniser, image, line: line),
+    "Small print": ("scales.small_print", lambda *_: []),
+    "Lone marks": ("rules.marks.with_lone_marks", lambda recogniser, image, lines, way: lines),
+    "Short tokens": ("rules.tokens.reread", lambda recogniser, image, lines, way: lines),
+    "Code glyphs": ("rules.glyphs.corrected", lambda image, line: line),
+    "Superscripts": ("rules.superscripts.with_superscripts", lambda image, line: line),
+}
 
 
 class Remembering(Detector, Recogniser):
@@ -73,9 +90,11 @@ def read_each_way(name: str, style: LabelStyle, sample: Sample) -> list[tuple[Sc
     """With all passes, and then without each."""
     image = next(decode(sample.image, FIRST_PAGE))
     networks, results = Remembering(loaded(name), image.pixels), []
-    for without in ([], [], *([each] for each in Pass)):  # the first run only fills the memory
+    model = LineModel(networks, networks, needs_ink_rules=loaded(name).needs_ink_rules)
+    for without in (None, None, *PASSES.values()):  # the first run only fills the memory
         networks.saved, start = 0, time.process_time()
-        page = read_page(LineModel(networks, networks, without=without), Task.SPOT, image)
+        with patch(f"ocrcli.lines.{without[0]}", without[1]) if without else nullcontext():
+            page = read_page(model, Task.SPOT, image)
         seconds = time.process_time() - start + networks.saved
         results.append((score_image(page.regions, sample.labels, style), seconds))
     return results[1:]
@@ -106,8 +125,8 @@ def main() -> None:
     print(f"{hardware()}\nGain in `read` / gain in `characters` / share of the time")
     print("| Pass |", " | ".join(path.name for path in arguments.sets), "|")
     print("|---" * (len(columns) + 1) + "|")
-    for each, *cells in zip(Pass, *columns, strict=True):
-        print(f"| {each.capitalize()} |", " | ".join(cells), "|")
+    for each, *cells in zip(PASSES, *columns, strict=True):
+        print(f"| {each} |", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from measure import OCR, hardware, measure
 from run_peer import PEERS
 from scorers import HELD_OUT, SHARED, TUNING, WHOLE, ImageSet, image_sets
 
-import ocrcli.privacy
+import ocrcli.processes.privacy
 
 TOLERANCE = 0.3
 SMALL_IMAGE = ROOT / "tests/data/inputs/plain.png"
@@ -162,7 +162,7 @@ def main(arguments: argparse.Namespace, scratch: Path) -> bool:
 
 
 if __name__ == "__main__":
-    ocrcli.privacy.switch_off_usage_reports()  # for the peers too
+    ocrcli.processes.privacy.switch_off_usage_reports()  # for the peers too
     if not SHARED.is_dir():
         sys.exit(f"The sets are missing: there is no {SHARED}.")
     with TemporaryDirectory() as folder:

@@ -1,7 +1,7 @@
 """Find and read text: `ocrcli.load().spot("sign.jpg")`."""
 
-from ocrcli.api import Reader, load
-from ocrcli.documents import Document, Page
+from ocrcli.api.documents import Document, Page
+from ocrcli.api.reader import Reader, load
 from ocrcli.errors import (
     DeviceError,
     FallbackWarning,
@@ -13,7 +13,7 @@ from ocrcli.errors import (
     UsageError,
     WeightsError,
 )
-from ocrcli.privacy import switch_off_usage_reports
+from ocrcli.processes.privacy import switch_off_usage_reports
 from ocrcli.results import Block, Cell, Placeholder, Region, Word
 from ocrcli.version import __version__
 

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import tomllib
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from importlib import resources
 from pathlib import Path
@@ -26,6 +26,8 @@ class Weights:
     files: Mapping[str, Path]  # by their keys in the catalog, or by name in a `--weights` folder
     digests: Mapping[str, str]  # each file's SHA-256
     settings: Mapping[str, Any]
+    #: For each of the variant's parts, a function that loads it as a `Model`.
+    parts: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
@@ -67,11 +69,11 @@ class Variant:
     notice: str  # terms to show before a download
     files: Mapping[str, PinnedFile]
     settings: Mapping[str, Any]
-    partner: str | None = None  # a model of lines, as for `-m`, that reads together with it
+    parts: Mapping[str, str] = field(default_factory=dict)  # other models that it uses, named as for `-m`
 
     @property
     def built_in(self) -> bool:
-        return bool(self.files) and not self.partner and all(file.built_in for file in self.files.values())
+        return bool(self.files) and not self.parts and all(file.built_in for file in self.files.values())
 
     @property
     def accepted_languages(self) -> frozenset[str]:
@@ -111,7 +113,7 @@ class Catalog:
         variant = self.variants.get(name or self.default)
         if variant is None:
             raise UsageError(f"There is no variant '{name}'.", f"Choose from: {', '.join(self.variants)}.")
-        if lang is None or variant.partner:  # the partner does the reading
+        if lang is None or variant.parts:  # then the parts are chosen for the language
             return variant
         codes, scripts = set(language_codes(lang)), self.scripts_for(variant)
         if codes <= variant.accepted_languages:
@@ -146,7 +148,7 @@ def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
             notice=entry.get("notice", ""),
             files=_pinned_files(table["variants"][entry.get("files_of", name)]),
             settings=entry.get("settings", {}),
-            partner=entry.get("partner"),
+            parts=entry.get("parts", {}),
         )
         for name, entry in table["variants"].items()
     }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -26,6 +26,7 @@ __all__ = [
     "Reading",
     "Recogniser",
     "ScriptFinder",
+    "Scripts",
     "Stretch",
     "Task",
     "Weights",
@@ -38,10 +39,15 @@ class Detection:
     score: float
     #: Wide strips in which the line would look straight, if it is or may be curved.
     guides: tuple[Band, ...] = ()
+    #: The way that the text runs, as x + iy. Its length is from 0 for a guess to 1 for a certainty.
+    #: None: the pipeline finds that out by reading.
+    direction: complex | None = None
+    #: The probability that the line is on paper or on a screen. None: the pipeline judges by the background.
+    paper: float | None = None
 
     def scaled(self, factor: ArrayLike, offset: ArrayLike) -> Detection:
         guides = tuple(guide.scaled(factor, offset) for guide in self.guides)
-        return Detection(self.band.scaled(factor, offset), self.score, guides)
+        return replace(self, band=self.band.scaled(factor, offset), guides=guides)
 
 
 class Detector:
@@ -134,6 +140,15 @@ class ScriptFinder(Recogniser):
         raise NotImplementedError
 
 
+@dataclass(frozen=True, slots=True)
+class Scripts:
+    """What reads the scripts that a model does not."""
+
+    finder: ScriptFinder
+    extras: Sequence[Recogniser] = ()  # the user's own, which go before the finder
+    expected: Sequence[str] = ()  # scripts that the user says are there
+
+
 class Model:
     """Turns one RGB page into regions, in any order. It is called from several threads at once."""
 
@@ -148,6 +163,8 @@ class Model:
     scripts: frozenset[str] | None = None
     #: True, with `scripts`: it cuts long words short, so the core completes paper and codes from read lines.
     cuts_long_words: bool = False
+    #: False: it reads lone signs, raised digits and checkboxes, so no rule looks for them in the ink.
+    needs_ink_rules: bool = True
 
     def detect(self, image: Pixels) -> Sequence[Region]:
         raise NotImplementedError
@@ -156,9 +173,9 @@ class Model:
         """A region whose `text` is None is listed as unread."""
         raise NotImplementedError
 
-    def looks(self, image: Pixels) -> Sequence[Sequence[Region]]:
-        """For a partner to choose from: all that it spots, however unsure, at each size that it tries."""
-        return [self.spot(image)]
+    def with_scripts(self, scripts: Scripts) -> Self:
+        """The same model with readers for other scripts. One that has parts passes this on to them."""
+        return self
 
     def with_min_score(self, score: float) -> Self:
         """The same model with the user's cut-off in place of its own."""

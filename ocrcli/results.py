@@ -34,6 +34,7 @@ class Region:
     line: int | None = None
     typed: bool = False  # a PDF's own text, taken as it is
     script: str | None = None  # ISO 15924; for unread text, only if that is why
+    on_paper: bool | None = None  # a model's verdict on the whole page, for the core; results don't keep it
 
     def moved(self, move: Callable[[Polygon], Polygon]) -> Self:
         """The same region with all its geometry passed through `move`."""

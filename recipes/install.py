@@ -12,8 +12,8 @@ import numpy as np
 import onnx
 import safetensors.numpy
 
-from ocrcli import zoo
 from ocrcli.files import sha256_of
+from ocrcli.models import zoo
 from ocrcli.plugin import Weights
 from ocrcli.weights.description import STATE
 

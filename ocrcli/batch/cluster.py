@@ -15,10 +15,10 @@ from ocrcli.batch.destinations import Destination
 from ocrcli.batch.finding import Input
 from ocrcli.batch.recipe import Recipe
 from ocrcli.batch.worker import OnPage, Outcome, Worker
-from ocrcli.choice import ChosenModel, ModelChoice
 from ocrcli.engines.devices import fault_of
 from ocrcli.errors import DeviceError, Notify, OcrError, UsageError, WeightsError, describe
 from ocrcli.inputs.options import ReadOptions
+from ocrcli.models.choice import ChosenModel, ModelChoice
 
 RETRIES = 3
 MOST_PAGES = 16  # of a long file, in one task

@@ -15,7 +15,7 @@ from ocrcli.batch.records import digest_of
 from ocrcli.errors import InputError, OcrError, OutputError, describe
 from ocrcli.files import Data, opened, replacing, write_durably
 from ocrcli.outputs import Format
-from ocrcli.service import Receive
+from ocrcli.reading.service import Receive
 
 
 @dataclass(slots=True)

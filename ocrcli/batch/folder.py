@@ -19,7 +19,7 @@ from ocrcli.errors import InputError
 from ocrcli.files import Data, move_over, remove_folder_in_use, sha256_of, start_private, write_durably
 from ocrcli.inputs.kinds import is_readable, unreadable
 from ocrcli.outputs import Format
-from ocrcli.service import Receive
+from ocrcli.reading.service import Receive
 
 STATE = ".ocr"
 FAILURES = "ocr-failures.log"

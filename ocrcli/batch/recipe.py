@@ -7,10 +7,10 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Self
 
-from ocrcli import zoo
 from ocrcli.batch.records import digest_of
-from ocrcli.choice import ChosenModel
 from ocrcli.inputs.options import ReadOptions
+from ocrcli.models import zoo
+from ocrcli.models.choice import ChosenModel
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Recipe:
                 options.crop,
             ]
         )
-        parts = [model, *filter(None, [model.detector, model.partner]), *model.readers]
+        parts = [model, *filter(None, [model.detector]), *model.parts.values(), *model.readers]
         versions = [(program_version(part), part.weights.digest) for part in parts]
         facts = [model.name, settings, model.expected, versions]
         return cls(digest_of(facts), model.name, settings, model.stands_in_for)

@@ -11,14 +11,14 @@ from ocrcli.batch.finding import Input
 from ocrcli.batch.journal import LONG, Journal
 from ocrcli.batch.recipe import Recipe
 from ocrcli.batch.records import digest_of
-from ocrcli.choice import ChosenModel
 from ocrcli.errors import InputError, OcrError, unexpected
 from ocrcli.files import sha256_of
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
-from ocrcli.pool import PooledService
+from ocrcli.models.choice import ChosenModel
+from ocrcli.reading.pool import PooledService
+from ocrcli.reading.service import PageLog
 from ocrcli.results import Page
-from ocrcli.service import PageLog
 
 OnPage = Callable[[Input, int, int], None]  # how many of that input's pages are done, and how many it has
 

@@ -16,7 +16,7 @@ from ocrcli.errors import OcrError
 from ocrcli.files import remove_scratch_folders
 from ocrcli.outputs import Format
 from ocrcli.plugin import Task
-from ocrcli.runtime import tune_process
+from ocrcli.processes.runtime import tune_process
 
 SIGNALLED = 128  # shells add the signal's number to this
 INTERRUPTED = SIGNALLED + signal.SIGINT

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from ocrcli import zoo
-from ocrcli.choice import ChosenModel, ModelChoice
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify, visible
+from ocrcli.models import zoo
+from ocrcli.models.choice import ChosenModel, ModelChoice
 from ocrcli.plugin import Task
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from ocrcli import zoo
-from ocrcli.choice import ModelChoice
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify
 from ocrcli.errors import UsageError
 from ocrcli.files import scratch_folder
+from ocrcli.models import zoo
+from ocrcli.models.choice import ModelChoice
 from ocrcli.plugin import Task
 from ocrcli.weights.origin import write_origin
 

@@ -18,7 +18,6 @@ from ocrcli.batch.folder import Folder
 from ocrcli.batch.named_output import NamedOutput
 from ocrcli.batch.recipe import Recipe
 from ocrcli.batch.worker import Outcome, Worker
-from ocrcli.choice import ChosenModel, ModelChoice
 from ocrcli.cli.progress import Progress
 from ocrcli.cli.target import Target, choose_target
 from ocrcli.cli.terminal import complain, notify, standard_output_for_results, stop_on_signals, visible
@@ -26,6 +25,7 @@ from ocrcli.errors import InputError, OutputError, UsageError
 from ocrcli.files import Data, opened
 from ocrcli.inputs.kinds import is_pdf_file
 from ocrcli.inputs.options import ReadOptions
+from ocrcli.models.choice import ChosenModel, ModelChoice
 from ocrcli.outputs import Format
 from ocrcli.outputs.json import failure_line
 
@@ -194,7 +194,7 @@ def _stream(
 @contextmanager
 def _binding(write: Callable[[Data], None]) -> Iterator[Callable[[Data], None]]:
     """Takes each input's PDF, and writes them as one."""
-    from ocrcli.outputs.pdf_book import Book
+    from ocrcli.outputs.pdf.book import Book
 
     with Book() as book, TemporaryFile() as whole:
         yield lambda data: book.add_file(opened(data).read()) if data else None

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ocrcli import zoo
 from ocrcli.cli import options
 from ocrcli.cli.help import Command, Group
 from ocrcli.cli.terminal import complain, notify, visible
+from ocrcli.models import zoo
 from ocrcli.plugin import Task
 from ocrcli.weights import store
 
@@ -108,7 +108,7 @@ def pull(
 ) -> None:
     """Download a model's weights and check them."""
     entry = zoo.find(name, lang)
-    for part in zoo.with_partner(entry, lang):
+    for part in zoo.with_parts(entry, lang):
         weights = store.gather(part.variant, Task.SPOT, None, None, notify)
         if to:
             store.copy_to(to.expanduser(), part.variant, weights)
@@ -120,7 +120,7 @@ def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
     files = [
         {key: getattr(file, key) for key in ("repo", "revision", "path", "sha256", "size", "built_in")}
         | {"downloaded": store.is_present(file, weights_dir and weights_dir.expanduser())}
-        for part in zoo.with_partner(entry)
+        for part in zoo.with_parts(entry)
         for file in part.variant.files.values()
     ]
     return {

@@ -9,8 +9,8 @@ from typing import Annotated
 
 from typer import Option
 
-from ocrcli import zoo
 from ocrcli.errors import UsageError
+from ocrcli.models import zoo
 
 MODEL_PANEL = "Model"
 

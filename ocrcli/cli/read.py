@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ocrcli import zoo
-from ocrcli.choice import ModelChoice
 from ocrcli.cli import options
 from ocrcli.cli.help import Command
 from ocrcli.inputs.options import read_options
+from ocrcli.models import zoo
+from ocrcli.models.choice import ModelChoice
 from ocrcli.outputs import Format, format_named
 from ocrcli.plugin import Task
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from ocrcli import zoo
-from ocrcli.choice import ModelChoice
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify
 from ocrcli.errors import UsageError
+from ocrcli.models import zoo
+from ocrcli.models.choice import ModelChoice
 from ocrcli.plugin import Task
 
 EXAMPLES = (

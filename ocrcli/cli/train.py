@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from ocrcli import zoo
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify
 from ocrcli.errors import UsageError
+from ocrcli.models import zoo
 
 EXAMPLES = """\
 ocr train receipts/ -o tuned/
@@ -73,7 +73,7 @@ def train(
     """Fine-tune a model on labelled images, or train a new one."""
     from ocrcli.cli.training_progress import TrainingProgress, summary
     from ocrcli.engines.devices import choose_device
-    from ocrcli.memory import keep_large_blocks
+    from ocrcli.processes.memory import keep_large_blocks
     from ocrcli.training import loop, processes
     from ocrcli.training.curves import SCORES
     from ocrcli.training.request import Request

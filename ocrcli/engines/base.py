@@ -55,6 +55,8 @@ class Network(Protocol):
 
 
 class Engine(Protocol):
+    #: Where it computes, as PyTorch names it: "cpu", "cuda:0" or "mps". A plugin puts its own tensors there.
+    device: str
     #: How many small inputs of one shape are worth stacking into a call.
     batch_size: int
     #: How many calls of one network run side by side.

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ocrcli.children import send, start_child
 from ocrcli.engines.base import Build, Stage
 from ocrcli.errors import PluginError, WeightsError, describe
 from ocrcli.files import cache_folder, is_sealed, scratch_folder, seal
+from ocrcli.processes.children import send, start_child
 
 
 def exported(key: str, build: Build, stages: Mapping[str, Stage], wanted: Collection[str]) -> Path:

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
-from ocrcli.children import requests_from_parent
 from ocrcli.engines.base import Build, Stage
 from ocrcli.errors import OcrError
+from ocrcli.processes.children import requests_from_parent
 
 OPSET = 18
 

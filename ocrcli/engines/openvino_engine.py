@@ -20,6 +20,7 @@ FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
 
 
 class OpenVinoEngine:
+    device = "cpu"
     batch_size = 4
 
     def __init__(self, threads: int, streams: int, exact: bool, int8: Int8 = "never") -> None:

@@ -24,9 +24,9 @@ class TorchEngine:
 
     def __init__(self, device: str, threads: int, exact: bool) -> None:
         torch.set_num_threads(threads)
-        self.device = torch.device(device)
-        self.batch_size = 4 if self.device.type == "cpu" else 64
-        self._half = self.device.type == "cuda" and not exact
+        self.device, self._kind = device, torch.device(device).type
+        self.batch_size = 4 if self._kind == "cpu" else 64
+        self._half = self._kind == "cuda" and not exact
         if exact:  # by default CUDA convolves float32 with ten bits of mantissa
             torch.backends.cudnn.allow_tf32 = False
 
@@ -71,7 +71,7 @@ class TorchEngine:
     def _on_device(
         self, forward: Callable[..., Tensor | Sequence[Tensor]], exact: bool, resident: Collection[int] = ()
     ) -> Network:
-        if self.device.type == "mps":  # the caller would compute with them outside the lock
+        if self._kind == "mps":  # the caller would compute with them outside the lock
             resident = ()
 
         def network(*inputs: Array) -> list[Any]:

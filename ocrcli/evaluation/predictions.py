@@ -10,10 +10,10 @@ from ocrcli.batch import runner
 from ocrcli.batch.destinations import Stream
 from ocrcli.batch.finding import Input
 from ocrcli.batch.worker import Outcome, Worker
-from ocrcli.choice import ChosenModel
 from ocrcli.errors import InputError, describe
 from ocrcli.evaluation.sets import Sample
 from ocrcli.inputs.options import FIRST_PAGE
+from ocrcli.models.choice import ChosenModel
 from ocrcli.outputs import Format
 from ocrcli.results import Polygon, Region, Word
 

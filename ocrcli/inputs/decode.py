@@ -21,7 +21,7 @@ def decode(path: Path, options: ReadOptions) -> Generator[PageImage]:
     if not head:
         raise InputError("It is empty.", "Copy or scan it again.")
     if is_pdf(head):
-        from ocrcli.inputs.pdf import decode_pdf as pages
+        from ocrcli.inputs.pdf.decode import decode_pdf as pages
     else:
         from ocrcli.inputs.raster import decode_raster as pages
     try:

@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-from ocrcli.children import replies_to_parent, requests_from_parent, send, start_child
 from ocrcli.errors import InputError
 from ocrcli.inputs.decode import decode
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
-from ocrcli.memory import return_large_blocks
+from ocrcli.processes.children import replies_to_parent, requests_from_parent, send, start_child
+from ocrcli.processes.memory import return_large_blocks
 
 PAGE_SECONDS = 120
 PATIENCE = 0.5  # seconds for which a file waits for a busy decoder

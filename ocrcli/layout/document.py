@@ -28,7 +28,9 @@ from ocrcli.results import UNREAD, Kind, Region
 
 
 class Document:
-    def __init__(self, regions: Sequence[Region], frame: Frame, pixels: Pixels) -> None:
+    def __init__(
+        self, regions: Sequence[Region], frame: Frame, pixels: Pixels, find_checkboxes: bool
+    ) -> None:
         # What was left unread may be a picture, so it has no say in the size of the page's type.
         read = [region for region in regions if region.text != UNREAD] or regions
         self._unit = unit = max(median(extent(region.polygon)[1] for region in read), 1)
@@ -37,7 +39,8 @@ class Document:
         if (homography := self._rules.straightening(self._sheet.box, unit)) is not None:
             self._place(regions, frame.corrected(homography))
             self._look(pixels)
-        self._change(with_checkboxes(self.regions, self._words, self._sheet, self.frame))
+        if find_checkboxes:
+            self._change(with_checkboxes(self.regions, self._words, self._sheet, self.frame))
         self._change(cut_at_gutters(self.regions, self._words, self._sheet))
         self._change(with_initials(self.regions, self.frame, unit))
         self._tables: dict[Run, Found] = {}  # by the run that stands for each

@@ -16,7 +16,6 @@ from ocrcli.layout.blocks import Part, finished
 from ocrcli.layout.columns import columns_of
 from ocrcli.layout.document import Document
 from ocrcli.layout.frame import Frame
-from ocrcli.layout.paper import is_paper
 from ocrcli.layout.paragraphs import Row, paragraphs_of
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.runs import Run, join_runs
@@ -36,7 +35,13 @@ class Layout:
     rotation: float = 0  # degrees by which the text is turned
 
 
-def laid_out(regions: Sequence[Region], pixels: Pixels | None = None) -> Layout:
+def laid_out(
+    regions: Sequence[Region],
+    pixels: Pixels | None = None,
+    *,
+    on_paper: bool = True,
+    find_checkboxes: bool = True,
+) -> Layout:
     """Without the pixels, or in a photo of signs, all blocks are paragraphs."""
     if not regions:
         return Layout()
@@ -57,8 +62,8 @@ def laid_out(regions: Sequence[Region], pixels: Pixels | None = None) -> Layout:
         runs, rotation = level, rotation - tilt
 
     frame = frame_at(rotation)
-    if pixels is not None and not vertical and _is_document(regions, rotation, pixels):
-        document = Document(regions, frame, pixels)
+    if pixels is not None and not vertical and _is_document(regions, rotation, on_paper):
+        document = Document(regions, frame, pixels, find_checkboxes)
         regions, frame, parts = document.regions, document.frame, document.parts()
     else:
         columns = (
@@ -69,14 +74,14 @@ def laid_out(regions: Sequence[Region], pixels: Pixels | None = None) -> Layout:
     return Layout(*finished(parts, regions, frame), round(math.degrees(rotation), 1) % 360)
 
 
-def _is_document(regions: Sequence[Region], rotation: float, pixels: Pixels) -> bool:
+def _is_document(regions: Sequence[Region], rotation: float, on_paper: bool) -> bool:
     level = sum(
         len(region.polygon) <= 4 and abs(math.remainder(heading(region.polygon) - rotation, math.tau)) < LEVEL
         for region in regions
     )
     if level < max(0.6 * len(regions), 2) or regions[0].text is None:
         return False
-    return level >= MANY or is_paper(pixels, [np.array(region.polygon) for region in regions])
+    return level >= MANY or on_paper
 
 
 def _rotation(regions: Sequence[Region]) -> float:

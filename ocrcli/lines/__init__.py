@@ -1,8 +1,7 @@
 """The one pipeline from a `Detector` and a `Recogniser` to regions."""
 
-from ocrcli.lines.ensemble import EnsembleModel
+from ocrcli.lines.line import Line
 from ocrcli.lines.model import LineModel
-from ocrcli.lines.rereading import RereadingModel
-from ocrcli.lines.routing import Scripts
+from ocrcli.lines.words import as_region
 
-__all__ = ["EnsembleModel", "LineModel", "RereadingModel", "Scripts"]
+__all__ = ["Line", "LineModel", "as_region"]

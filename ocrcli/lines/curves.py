@@ -6,11 +6,12 @@ from dataclasses import replace
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import shape
-from ocrcli.lines.line import AS_GOOD, SLACK, Line, total_evidence
+from ocrcli.lines.line import SLACK, Line, total_evidence
 from ocrcli.lines.scales import COVERED
 from ocrcli.plugin import Detection, Detector
 
 GUIDE_HEIGHT = 80  # pixels of the straightened guide
+NEARLY_AS_GOOD = 0.9  # the share of evidence that will do for a line with a better outline
 FOLLOWED = 0.7  # the share of a line that an unread tracing must cover
 
 
@@ -29,7 +30,7 @@ def traced_by_reading(
 ) -> list[Line]:
     """The tracing that reads best, or nothing if the line reads better as it is."""
     best = max(map(read, _tracings(detector, image, line.found)), key=total_evidence, default=[])
-    return best if total_evidence(best) > AS_GOOD * total_evidence([line]) else []
+    return best if total_evidence(best) > NEARLY_AS_GOOD * total_evidence([line]) else []
 
 
 def _tracings(detector: Detector, image: Pixels, item: Detection) -> list[list[Detection]]:

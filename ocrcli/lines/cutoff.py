@@ -6,10 +6,10 @@ import numpy as np
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
-from ocrcli.layout.paper import is_paper
+from ocrcli.geometry.paper import has_even_background
 from ocrcli.lines.barcodes import is_barcode
 from ocrcli.lines.ink import Ink
-from ocrcli.lines.line import DOUBT, DOUBTFUL, LONG, SLACK, SURE, Line, is_short
+from ocrcli.lines.line import DOUBT, DOUBTFUL, FIRM_DETECTION, SLACK, SURE, WORD_HEIGHTS, Line, is_short
 from ocrcli.lines.scales import is_line
 from ocrcli.plugin import Detection, Recogniser
 
@@ -24,8 +24,12 @@ _MASKS = frozenset("*#＊＃")  # stand for hidden digits
 
 
 def is_on_paper(image: Pixels, found: Sequence[Detection]) -> bool:
+    """As the detector says, or else as the background shows."""
+    if told := [(item.paper, item.band.length) for item in found if item.paper is not None]:
+        probabilities, lengths = zip(*told, strict=True)
+        return bool(np.average(probabilities, weights=lengths) > 0.5)
     bands = (item.band for item in found if is_line(item))
-    return is_paper(image, (band.grown(0, band.height / 2).outline() for band in bands))
+    return has_even_background(image, (band.grown(0, band.height / 2).outline() for band in bands))
 
 
 def without_rules_and_barcodes(image: Pixels, lines: Sequence[Line]) -> list[Line]:
@@ -41,7 +45,7 @@ def sifted(
         usual = _needed_score(recogniser, line, on_paper)
         if line.reading.text and line.reading.score >= (usual if min_score is None else min_score):
             texts.append(line)
-        elif line.found.score > DOUBT or line.reading.score >= usual or line.reading.script:
+        elif line.found.score > FIRM_DETECTION or line.reading.score >= usual or line.reading.script:
             unread.append(line)
     return texts, unread
 
@@ -50,7 +54,7 @@ def _needed_score(recogniser: Recogniser, line: Line, on_paper: bool) -> float:
     if not on_paper:
         needed = np.interp(len(line.reading.text), LENGTHS, IN_PHOTOS)
         return float(needed) - recogniser.score_offset
-    # A lone mark has no detector to speak for it.
+    # A sign that the detector missed needs a surer reading.
     return recogniser.least_score if line.found.score else max(recogniser.least_score, DOUBT)
 
 
@@ -69,7 +73,7 @@ def _is_barcode(image: Pixels, line: Line) -> bool:
     if (is_strokes or line.reading.score < SURE) and is_barcode(image, band):
         return True
     # A few bars may have been found apart from the rest.
-    return is_strokes and not band.curved and is_barcode(image, band.grown(LONG * band.height, 0))
+    return is_strokes and not band.curved and is_barcode(image, band.grown(WORD_HEIGHTS * band.height, 0))
 
 
 def without_corners(image: Pixels, unread: Sequence[Line], read: Sequence[Line]) -> list[Line]:

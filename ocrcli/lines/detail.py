@@ -8,8 +8,8 @@ import numpy as np
 
 from ocrcli.arrays import Array, Pixels
 from ocrcli.geometry.canvas import resized
+from ocrcli.geometry.paper import GRAIN
 from ocrcli.geometry.tiles import merged_boxes
-from ocrcli.layout.paper import GRAIN
 from ocrcli.plugin import Detection
 
 Window = Sequence[int]  # left, top, right, bottom

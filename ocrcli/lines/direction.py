@@ -1,5 +1,9 @@
-"""Decides which way lines read. Their shapes show an axis at best, and the recogniser tells the rest."""
+"""Decides which way lines read.
 
+Our page network tells that. With other detectors, shapes show an axis at best, and reading shows the rest.
+"""
+
+import cmath
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,9 +16,9 @@ from ocrcli.geometry.polygons import dominant_angle
 from ocrcli.lines.ink import HEIGHT
 from ocrcli.lines.line import (
     DOUBTFUL,
-    LONG,
-    SHORT,
+    SHORT_HEIGHTS,
     SURE,
+    WORD_HEIGHTS,
     Line,
     evidence_of,
     is_short,
@@ -26,15 +30,26 @@ from ocrcli.lines.line import (
 from ocrcli.plugin import Detection, Recogniser
 from ocrcli.writing.scripts import is_cjk
 
-PROBES = 4  # lines that are read in each direction that the page may have
+PROBED_LINES = 4  # lines that are read in each direction that the page may have
+PROBED_HEIGHTS = 4  # the length of the end of a doubtful line that is tried upside down
+PROBED_CHARACTERS = 8  # of a line that may be a column
+WORD_LETTERS = 3  # fewer may read well either way up
 TURN_MARGIN = 0.5  # of evidence: turned text is the rarer case, so it must read clearly better
 TALL = 1.5  # one side over the other, from which a band is not square
+# Added to the directions that a detector tells, which are 1 long when it is certain.
+UPRIGHT_PRIOR = 0.2  # to a page's, since most pages are upright
+PAGE_PRIOR = 0.5  # to a line's, since most lines follow their page
 QUARTER = math.pi / 2
 USUAL = math.radians(25)  # text within a quarter turn of this runs rightwards or downwards
 
 
-def page_axis(found: Sequence[Detection]) -> float:
-    """The way most text seems to run, taken to be rightwards or downwards. Squares show only the skew."""
+def page_direction(found: Sequence[Detection], *, short_lines_vote: bool = True) -> float:
+    """The way that most text runs. Where the detector does not say, that is rightwards or downwards."""
+    if told := [(item.direction, item.band) for item in found if item.direction is not None]:
+        ways, lengths = zip(*((way, band.length / band.height) for way, band in told), strict=True)
+        return cmath.phase(np.dot(ways, lengths) / sum(lengths) + UPRIGHT_PRIOR)
+    # A short band may be a tall character, and a square shows only the skew.
+    found = [item for item in found if short_lines_vote or not is_short(item.band)]
     if not found:
         return 0.0
     oblong = [item.band for item in found if item.band.length > TALL * item.band.height]
@@ -50,6 +65,11 @@ def _usual(axis: float) -> float:
 def aligned(item: Detection, direction: float) -> Detection:
     """A short token takes the page's direction. A long line across it reads rightwards or downwards."""
     band = item.band
+    if item.direction is not None:
+        way = cmath.phase(item.direction + cmath.rect(PAGE_PRIOR, direction))
+        is_one_character = not band.curved and band.length < 2 * SHORT_HEIGHTS * band.height
+        band = band.quarter_turned() if is_one_character and runs_across(band, way) else band
+        return replace(item, band=band.facing(way))
     if is_short(band) and runs_across(band, direction):
         band = band.quarter_turned()
     across = runs_in(band.facing(direction + QUARTER), direction + QUARTER)
@@ -60,6 +80,9 @@ def read_in_direction(
     recogniser: Recogniser, image: Pixels, found: Sequence[Detection]
 ) -> tuple[list[Line], float]:
     """Read all lines the way the page runs, and say which way that is. An upright page pays nothing."""
+    if found and found[0].direction is not None:
+        direction = page_direction(found)
+        return read_lines(recogniser, image, [aligned(item, direction) for item in found]), direction
     known: dict[tuple[int, float], Line] = {}
 
     def read(items: Sequence[Detection], way: float) -> list[Line]:
@@ -69,37 +92,39 @@ def read_in_direction(
         return [known[id(item), way] for item in items]
 
     direction = _checked_axis(read, found)
-    ordered = sorted(found, key=lambda item: -item.score * min(item.band.length / item.band.height, LONG))
+    ordered = sorted(
+        found, key=lambda item: -item.score * min(item.band.length / item.band.height, WORD_HEIGHTS)
+    )
     # Digits can be so thin that they pass for lines.
-    if ordered and all(map(_is_lying, read(ordered[:PROBES], direction))):
+    if ordered and all(map(_is_lying, read(ordered[:PROBED_LINES], direction))):
         direction = _usual(direction + QUARTER)
-    probes = read(ordered[:PROBES], direction)
+    probes = read(ordered[:PROBED_LINES], direction)
     # Figures such as 1881 and 900 read well either way up, so only a word settles it for the others.
     sure = [line.reading.text for line in probes if line.reading.score >= SURE and len(line.reading.text) > 1]
-    if len(sure) < len(probes) and not any(sum(map(str.isalpha, text)) > SHORT for text in sure):
+    if len(sure) < len(probes) and not any(sum(map(str.isalpha, text)) >= WORD_LETTERS for text in sure):
         turned = read_lines(
             recogniser, image, [replace(line.found, band=line.band.flipped()) for line in probes]
         )
         if total_evidence(turned) > total_evidence(probes) + TURN_MARGIN:
             probes, direction = turned, direction + math.pi
-    return probes + read(ordered[PROBES:], direction), direction
+    return probes + read(ordered[PROBED_LINES:], direction), direction
 
 
 def _checked_axis(
     read: Callable[[Sequence[Detection], float], list[Line]], found: Sequence[Detection]
 ) -> float:
     """Tall signs and digits, or turned column heads, can outvote the rest. Reading short tokens tells."""
-    axis = page_axis(found)
+    axis = page_direction(found)
     short = sorted((item for item in found if is_short(item.band)), key=lambda item: -item.band.length)
     if 2 * len(short) <= len(found):
         return axis
     level, steep = sorted((axis, _usual(axis + QUARTER)), key=abs)
-    upright = read(short[:PROBES], level)
+    upright = read(short[:PROBED_LINES], level)
     if 2 * sum(map(_is_lying, upright)) > len(upright):
         return steep
     if axis == level or all(line.reading.score >= SURE and len(line.reading.text) > 1 for line in upright):
         return level
-    turned = max(total_evidence(read(short[:PROBES], way)) for way in (steep, steep + math.pi))
+    turned = max(total_evidence(read(short[:PROBED_LINES], way)) for way in (steep, steep + math.pi))
     return steep if turned > total_evidence(upright) + TURN_MARGIN else level
 
 
@@ -113,10 +138,12 @@ def _is_lying(line: Line) -> bool:
 
 def other_way_round(recogniser: Recogniser, image: Pixels, line: Line, direction: float) -> Line:
     """A doubtful line may be turned against its page, and a thin one across it may be one tall character."""
+    if line.found.direction is not None:
+        return line
     band, reading = line.band, line.reading
     across = runs_across(band, direction)
     others = []
-    if across and len(reading.text) < 2 and not band.curved and band.length < 2 * SHORT * band.height:
+    if across and len(reading.text) < 2 and not band.curved and band.length < 2 * SHORT_HEIGHTS * band.height:
         upright = replace(line.found, band=band.quarter_turned().facing(direction))
         (line,) = read_lines(recogniser, image, [upright])
         others = [band.flipped()]
@@ -127,7 +154,7 @@ def other_way_round(recogniser: Recogniser, image: Pixels, line: Line, direction
     elif not is_short(band) and reading.score < DOUBTFUL and sum(map(str.isalnum, reading.text)) > 1:
         # Most of these are only badly printed, and reading one end upside down shows that.
         (end,) = recogniser.read(
-            image, [band.flipped().section(0, min(PROBES * band.height / band.length, 1))]
+            image, [band.flipped().section(0, min(PROBED_HEIGHTS * band.height / band.length, 1))]
         )
         others = [band.flipped()] if end.score >= reading.score else []
     if line.reading.score >= SURE:
@@ -158,6 +185,6 @@ def vertical_lines(recogniser: Recogniser, image: Pixels, lines: Sequence[Line])
 
 
 def _cells(image: Pixels, line: Line) -> list[Pixels]:
-    band, positions = line.band, line.reading.positions[:LONG]
+    band, positions = line.band, line.reading.positions[:PROBED_CHARACTERS]
     half = max(float(np.median(np.diff(positions))), 1 / band.length) / 2
     return [band.section(at - half, at + half).straighten(image, HEIGHT, HEIGHT) for at in positions]

@@ -8,14 +8,18 @@ from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.plugin import Detection, Reading, Recogniser
 
+# Scores of readings.
 DOUBT = 0.7  # a character less sure than this counts against its reading
 DOUBTFUL = 0.88  # upside-down text and clutter can read nearly this well
-SURE = 0.97  # and never this well
-AS_GOOD = 0.9  # the share of evidence that will do for a line with a better outline
-SLACK = 0.25  # in heights: how far a band or a character may lie from its ink
-DOCUMENT = 16  # lines on paper, from which it is no sign or label
-LONG = 8  # in heights: more than a word
-SHORT = 2.5  # in heights: a shorter band may be one tall character, so its shape shows no direction
+SURE = 0.97  # only real text reads this well
+
+FIRM_DETECTION = 0.7  # the detection score above which a line counts as text even if it can't be read
+DOCUMENT_LINES = 16  # paper with fewer lines may be a sign or a label
+
+# Lengths, in heights of the line.
+SLACK = 0.25  # how far a band or a character may lie from its ink
+WORD_HEIGHTS = 8  # a longer band holds more than one word
+SHORT_HEIGHTS = 2.5  # a shorter band may be one tall character, so its shape shows no direction
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -48,7 +52,7 @@ def total_evidence(lines: Iterable[Line]) -> float:
 
 
 def is_short(band: Band) -> bool:
-    return not band.curved and band.length < SHORT * band.height
+    return not band.curved and band.length < SHORT_HEIGHTS * band.height
 
 
 def runs_in(band: Band, direction: float) -> bool:

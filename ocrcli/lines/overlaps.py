@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import shapely
 
 from ocrcli.geometry.polygons import shape, uncovered
-from ocrcli.lines.line import DOUBT, Line
+from ocrcli.lines.line import FIRM_DETECTION, Line
 from ocrcli.plugin import Detection
 
 SAME = 0.6  # the share of the smaller outline that two findings of one line have in common
@@ -20,7 +20,7 @@ def best_readings(lines: Sequence[Line]) -> list[Line]:
     """Of lines found more than once, the one that reads best."""
     ranked = sorted(lines, key=lambda line: -line.evidence)
     kept = [ranked[index] for index in distinct([line.found for line in ranked])]
-    sure = shapely.STRtree([shape(line.band.outline()) for line in kept if line.found.score > DOUBT])
+    sure = shapely.STRtree([shape(line.band.outline()) for line in kept if line.found.score > FIRM_DETECTION])
 
     def straddles(line: Line) -> bool:
         """A weak detection across several rows repeats them, though it repeats no single one."""
@@ -28,4 +28,4 @@ def best_readings(lines: Sequence[Line]) -> list[Line]:
         common = shapely.area(shapely.intersection(outline, sure.geometries[sure.query(outline)]))
         return bool(common.sum() > SAME * outline.area)
 
-    return [line for line in kept if line.found.score > DOUBT or not straddles(line)]
+    return [line for line in kept if line.found.score > FIRM_DETECTION or not straddles(line)]

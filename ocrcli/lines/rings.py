@@ -9,10 +9,15 @@ from ocrcli.arrays import Array, Pixels, Points
 from ocrcli.geometry.band import CURVE_POINTS, Band
 from ocrcli.geometry.polygons import circle_centre
 from ocrcli.lines.ink import EDGE, HEIGHT, Ink
-from ocrcli.lines.line import AS_GOOD, LONG, SHORT, SLACK, Line, is_short, read_lines
+from ocrcli.lines.line import SLACK, Line, is_short, read_lines
 from ocrcli.plugin import Recogniser
 
 HEIGHTS = 5  # a band is about this many standard deviations of its ink high
+SMALLEST_BLOB = 100  # pixels across, of a lone letter that may really be a ring of words
+BLOB_HEIGHTS = 8  # such a ring is about this many times as high as its letters
+FEWEST_LETTERS = 8  # on such a ring
+LARGEST_RADIUS = 64  # in heights of the text
+INKED_SHARE = 0.9  # the most of a circle that text covers
 FITS = 3  # each follows the ink a little further round
 
 
@@ -39,9 +44,9 @@ def completed(recogniser: Recogniser, image: Pixels, line: Line) -> Line:
         circle, height = _Circle.through(band.centre), band.height
         angles = np.unwrap(np.arctan2(*(band.centre - circle.hub).T[::-1]))
         middle, turn = angles[len(angles) // 2], math.copysign(math.tau, angles[-1] - angles[0])
-    elif is_short(band) and len(line.reading.text) < 2 and band.height > SHORT * HEIGHT:
-        ink = Ink.of(image, band, band.height / LONG)  # a ring of words can pass for one large O
-        if ink.whole.sum() < LONG:
+    elif is_short(band) and len(line.reading.text) < 2 and band.height > SMALLEST_BLOB:
+        ink = Ink.of(image, band, band.height / BLOB_HEIGHTS)  # a ring of words can pass for one large O
+        if ink.whole.sum() < FEWEST_LETTERS:
             return line
         circle, middle, turn = _Circle.through(ink.points(ink.whole)), -math.pi / 2, math.tau
         height = HEIGHTS * circle.spread
@@ -54,11 +59,11 @@ def completed(recogniser: Recogniser, image: Pixels, line: Line) -> Line:
         if ink.whole.sum() < 2:
             return line
         circle = _Circle.through(ink.points(ink.whole))
-        if not height < circle.radius < LONG**2 * height:
+        if not height < circle.radius < LARGEST_RADIUS * height:
             return line
     whole = _between_gaps(image, circle, middle, turn, height)
     # A band that closes the ring may start anywhere, and read letters twice.
-    once_round = min(AS_GOOD * math.tau * circle.radius / band.length, 1)
+    once_round = min(INKED_SHARE * math.tau * circle.radius / band.length, 1)
     if once_round == 1 and whole.length < band.length + SLACK * height:
         return line
     (other,) = read_lines(recogniser, image, [replace(line.found, band=whole)])

@@ -9,7 +9,7 @@ import shapely
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import shape
 from ocrcli.lines.detail import is_mostly_plain, unexplained_detail
-from ocrcli.lines.line import DOUBT, DOUBTFUL, SHORT, SURE, Line, is_short, runs_across
+from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, SHORT_HEIGHTS, SURE, Line, is_short, runs_across
 from ocrcli.plugin import Detection, Detector
 
 OVERVIEW_AREAS = (200_000, 550_000)  # a smaller picture is enlarged, and a larger one shrunk
@@ -22,6 +22,7 @@ SEARCH_SCALE = 0.4  # far below this, a page of ordinary print may leave no trac
 WORTH = 1.3  # a look must be this much closer than the last
 DISTANT = 3  # times further off than the overview
 SIDEWAYS = 3  # times as much text: turned pages are rare
+MUCH_HIGHER = 2.5  # a band so many times as high as a line is a picture or a paragraph
 COVERED = 0.4  # the share of a line that others must cover to stand for it
 
 
@@ -80,7 +81,7 @@ def small_print(
         return []
     whole = [item for item in known if item.band.height * scale >= SMALL]
     seen = _look_closer(detector, image, scale, closer, whole, on_plain_background=True)
-    return _merged(whole, [item for item in seen if item.score > DOUBT])[len(whole) :]
+    return _merged(whole, [item for item in seen if item.score > FIRM_DETECTION])[len(whole) :]
 
 
 def is_settled(line: Line, scale: float) -> bool:
@@ -92,11 +93,11 @@ def is_settled(line: Line, scale: float) -> bool:
 
 def is_line(item: Detection) -> bool:
     """At a small scale a picture or a paragraph can pass for a short word, but hardly for a long line."""
-    return item.band.length > 2 * SHORT * item.band.height and item.score > DOUBT
+    return item.band.length > 2 * SHORT_HEIGHTS * item.band.height and item.score > FIRM_DETECTION
 
 
 def _is_large_or_curved(item: Detection, scale: float) -> bool:
-    return item.band.curved or (item.score > DOUBT and item.band.height * scale >= 2 * EASY)
+    return item.band.curved or (item.score > FIRM_DETECTION and item.band.height * scale >= 2 * EASY)
 
 
 def _look_closer(
@@ -107,7 +108,7 @@ def _look_closer(
     known: Sequence[Detection],
     on_plain_background: bool,
 ) -> list[Detection]:
-    """At what the known lines don't explain. Large text was judged before, with more of its surroundings."""
+    """At what the known lines don't explain. Large text was already judged in the overview."""
     found = (
         item.scaled(1, (left, top))
         for left, top, right, bottom in unexplained_detail(
@@ -132,7 +133,7 @@ def _merged(*groups: Sequence[Detection]) -> list[Detection]:
                 # A line within something much higher is no part of it. One that was seen blurred is too
                 # high, so lower ones cover it by their length.
                 ratios = item.band.height / heights[near]
-                common *= np.maximum(ratios, 1) * (SHORT * ratios > 1)
+                common *= np.maximum(ratios, 1) * (MUCH_HIGHER * ratios > 1)
             if common.sum() < COVERED * outline.area:
                 merged.append(item)
     return merged

@@ -51,7 +51,7 @@ _WRITERS = {
     Format.CSV: ("csv", "CsvWriter"),
     Format.TSV: ("tsv", "TsvWriter"),
     Format.HOCR: ("hocr", "HocrWriter"),
-    Format.PDF: ("pdf", "PdfWriter"),
+    Format.PDF: ("pdf.writer", "PdfWriter"),
     Format.IMAGE: ("drawing", "DrawingWriter"),
 }
 _BY_SUFFIX = (

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from ocrcli.geometry.canvas import resized
+from ocrcli.geometry.paper import has_even_background
 from ocrcli.geometry.polygons import extent, heading
 from ocrcli.inputs.page import PageImage
-from ocrcli.layout.paper import is_paper
 from ocrcli.outputs.labels import Label, beside, on_sheet
 from ocrcli.outputs.marks import marked_picture
 from ocrcli.outputs.writer import Writer, plain
@@ -83,7 +83,11 @@ def draw(page: Page, image: PageImage) -> Image.Image:
 def _is_print(outlines: list[Polygon], image: PageImage) -> bool:
     angles = np.array(list(map(heading, outlines)))
     parallel = np.cos(angles - np.median(angles)) > math.cos(math.radians(2))
-    return len(outlines) > FEW and parallel.mean() > 0.8 and is_paper(image.pixels, map(np.array, outlines))
+    return (
+        len(outlines) > FEW
+        and parallel.mean() > 0.8
+        and has_even_background(image.pixels, map(np.array, outlines))
+    )
 
 
 def _mark_block(canvas: ImageDraw.ImageDraw, block: Block, scale: float) -> None:

@@ -24,7 +24,7 @@ def set_in_type(text: str) -> Shaped:
 @cache
 def _face_with(cluster: str) -> Typeface:
     needed = cluster.strip("\u200c\u200d")  # joiners need no glyph
-    faces = (face for face in map(typeface, _ranked()) if face.has_outlines)
+    faces = (face for face in map(typeface, _ranked()) if face.draws_text)
     return next((face for face in faces if face.characters.issuperset(needed)), typeface(pillows_font()))
 
 

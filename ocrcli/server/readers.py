@@ -9,19 +9,19 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from ocrcli import zoo
 from ocrcli.batch.destinations import Delivery, Stream
 from ocrcli.batch.finding import Input
-from ocrcli.choice import ModelChoice
 from ocrcli.errors import InputError, Notify, UsageError
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
+from ocrcli.models import zoo
+from ocrcli.models.choice import ModelChoice
 from ocrcli.outputs import Format, check_task
 from ocrcli.plugin import Task
-from ocrcli.pool import PooledService
+from ocrcli.reading.pool import PooledService
+from ocrcli.reading.service import PageLog
+from ocrcli.reading.summary import Summary
 from ocrcli.results import Page
-from ocrcli.service import PageLog
-from ocrcli.summary import Summary
 from ocrcli.writing.languages import scripts_of
 
 MOST_PAGES = 200

@@ -7,8 +7,8 @@ from contextlib import suppress
 import python_multipart  # noqa: F401 (a missing one is reported now, not at the first upload)
 import uvicorn
 
-from ocrcli.choice import ModelChoice
 from ocrcli.errors import Notify, UsageError, describe
+from ocrcli.models.choice import ModelChoice
 from ocrcli.server.app import application
 from ocrcli.server.guard import Guard
 from ocrcli.server.readers import Readers

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ocrcli.arrays import Pixels
-from ocrcli.layout.paper import is_paper
+from ocrcli.geometry.paper import has_even_background
 from ocrcli.training.augment import from_afar, random_view
 from ocrcli.training.chance import one_of
 from ocrcli.training.labelled import Example
@@ -56,7 +56,7 @@ class Material:
         side = self.plan.crop
         if not (self.painter and self.is_synthetic(rng)):
             whole = self.real(rng)
-            on_paper = is_paper(whole.pixels, (mark.band.outline() for mark in whole.marks))
+            on_paper = has_even_background(whole.pixels, (mark.band.outline() for mark in whole.marks))
             scene = replace(random_view(rng, whole, side, self.plan.heights), on_paper=on_paper)
         elif not self._press:
             return self.synthetic(rng)

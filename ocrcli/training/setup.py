@@ -12,11 +12,11 @@ from typing import Literal
 import numpy as np
 import torch
 
-from ocrcli import zoo
 from ocrcli.engines.devices import Device
 from ocrcli.errors import InputError, Notify, UsageError
 from ocrcli.evaluation.metrics import LabelStyle
 from ocrcli.evaluation.sets import Sample, read_set
+from ocrcli.models import zoo
 from ocrcli.training.backbones import imagenet_state
 from ocrcli.training.contract import Trainer
 from ocrcli.training.crops import Crop, read_crops

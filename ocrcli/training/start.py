@@ -6,9 +6,9 @@ from typing import Any
 
 from torch import nn
 
-from ocrcli import zoo
 from ocrcli.catalog import Variant
 from ocrcli.errors import Notify, UsageError
+from ocrcli.models import zoo
 from ocrcli.plugin import Task
 from ocrcli.training.contract import Recipe, Trained, Trainer
 from ocrcli.training.request import Request

@@ -17,8 +17,8 @@ from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import as_polygon
 from ocrcli.inputs.page import PageImage
 from ocrcli.lines import LineModel
-from ocrcli.pipeline.page import read_page
 from ocrcli.plugin import Model, Plugin, Recogniser, Task, Weights
+from ocrcli.reading.page import read_page
 from ocrcli.training.curves import H_MEANS, Record
 from ocrcli.training.labelled import Example, pixels_of
 from ocrcli.training.lines import seen_text, synthetic_strips

@@ -8,10 +8,11 @@ from ocrcli.engines import Engine, Stage
 from ocrcli.engines.onnx_export import export_stages
 from ocrcli.errors import WeightsError
 from ocrcli.files import cache_folder
-from ocrcli.plugin import Task, Weights
+from ocrcli.plugin import Model, Task, Weights
 from ocrcli.weights.description import ASCII, STATE, read_description, typed, write_description
 from ocrcli.weights.stages import load_stages
 from ocrcli_abcnetv2.alphabet import read_table
+from ocrcli_abcnetv2.ensemble import EnsembleModel
 from ocrcli_abcnetv2.model import AbcNet
 from ocrcli_abcnetv2.settings import Settings
 
@@ -55,7 +56,13 @@ def described(weights: Weights, task: Task = Task.SPOT) -> tuple[Settings, str]:
     return settings, alphabet
 
 
-def load(weights: Weights, task: Task, engine: Engine) -> AbcNet:
+def load(weights: Weights, task: Task, engine: Engine) -> Model:
+    if "lines" in weights.parts:
+        return EnsembleModel(_spotter(weights, Task.SPOT, engine), weights.parts["lines"]())
+    return _spotter(weights, task, engine)
+
+
+def _spotter(weights: Weights, task: Task, engine: Engine) -> AbcNet:
     settings, alphabet = described(weights, task)
     stages = stages_of(settings)
     wanted = list(stages) if task is Task.SPOT else ["detector"]

@@ -33,6 +33,7 @@ class AbcNet(Model):
         return self._merged(self._second(image, without_repeats(regions)) if self._second else regions)
 
     def looks(self, image: Pixels) -> list[list[Region]]:
+        """All that it spots, however unsure, at each size that it tries."""
         looks = (self._spot(*batch, image) for batch in self._inputs(image))
         return [self._second(image, look) if self._second else look for look in looks]
 

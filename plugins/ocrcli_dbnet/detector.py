@@ -1,16 +1,19 @@
 """Runs the DB network on a picture of any size, at a given scale."""
 
+import itertools
+
 import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels
 from ocrcli.engines import Network
 from ocrcli.geometry.canvas import padded, resized
-from ocrcli.geometry.tiles import spans
+from ocrcli.geometry.tiles import Span, spans
 from ocrcli.plugin import Detection, Detector
 from ocrcli_dbnet.kernels import form_bands
 from ocrcli_dbnet.settings import Settings
 from ocrcli_dbnet.sizes import nearest_size, next_size
+from ocrcli_dbnet.traits import CELL, TRAITS, with_traits
 
 MULTIPLE = 32  # of each side of the network's input
 TILE_AREA = 750_000  # bounds the network's memory
@@ -39,23 +42,34 @@ class DbDetector(Detector):
         else:
             margins = np.zeros(2, int)
             scaled = np.array([nearest_size(side, MULTIPLE) for side in scaled.tolist()])
-        probability = self._probability(padded(resized(image, *scaled), *margins))
+        probability, traits = self._maps(padded(resized(image, *scaled), *margins))
+        found = form_bands(probability, *self._kernels)
+        found = found if traits is None else (with_traits(item, traits) for item in found)
         factor = size / scaled
-        return [found.scaled(factor, -margins * factor) for found in form_bands(probability, *self._kernels)]
+        return [item.scaled(factor, -margins * factor) for item in found]
 
-    def _probability(self, image: Pixels) -> Array:
-        """Tiles are joined in the map, before any line is formed, so no line ends at a seam."""
+    def _maps(self, image: Pixels) -> tuple[Array, Array | None]:
+        """The kernels' probabilities, and the traits if the network has them.
+
+        Tiles are joined in the maps, before any line is formed, so no line ends at a seam.
+        """
         height, width = image.shape[:2]
         rows = spans(height, max(864, TILE_AREA // width), TILE_OVERLAP, MULTIPLE)
         columns = spans(width, TILE_AREA // rows[0].stop, TILE_OVERLAP, MULTIPLE)
-        joined = np.zeros((height, width), np.uint8)
-        for y in rows:
-            for x in columns:
-                tile = np.ascontiguousarray(image[y.start : y.stop, x.start : x.stop])
-                own = self._network(tile[None])[0][0, 0][
-                    y.own_start - y.start : y.own_stop - y.start, x.own_start - x.start : x.own_stop - x.start
-                ]
-                joined[y.own_start : y.own_stop, x.own_start : x.own_stop] = cv2.convertScaleAbs(
-                    own, alpha=255
-                )
-        return joined
+        probability = np.zeros((height, width), np.uint8)
+        traits = np.zeros((len(TRAITS), height // CELL, width // CELL), np.float32)
+        for y, x in itertools.product(rows, columns):
+            kernels, *more = self._network(
+                np.ascontiguousarray(image[None, y.start : y.stop, x.start : x.stop])
+            )
+            _place(cv2.convertScaleAbs(kernels[0, 0], alpha=255), probability, y, x, 1)
+            if more:
+                _place(more[0][0], traits, y, x, CELL)
+        return probability, traits if more else None
+
+
+def _place(tile: Array, whole: Array, y: Span, x: Span, cell: int) -> None:
+    """Copies the tile's own part into the whole map, whose cells are `cell` pixels a side."""
+    top, bottom, left, right = (edge // cell for edge in (y.own_start, y.own_stop, x.own_start, x.own_stop))
+    own = tile[..., top - y.start // cell :, left - x.start // cell :]
+    whole[..., top:bottom, left:right] = own[..., : bottom - top, : right - left]

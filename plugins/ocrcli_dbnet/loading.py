@@ -108,9 +108,9 @@ def _trained(weights: Weights, task: Task, engine: Engine) -> LineModel:
     wanted = list(stages) if task is Task.SPOT else ["detector"]
     build = partial(_build, weights, settings, alphabet)
     networks = load_stages(engine, weights, f"dbnet-{CODE_VERSION}", build, stages, wanted)
-    any_direction = settings.backbone == "page"
+    is_page_network = settings.backbone == "page"
     detector = DbDetector(
-        networks["detector"], settings, settings.shrink_ratio, finds_any_direction=any_direction
+        networks["detector"], settings, settings.shrink_ratio, finds_any_direction=is_page_network
     )
     if task is Task.DETECT:
         return LineModel(detector)
@@ -118,7 +118,7 @@ def _trained(weights: Weights, task: Task, engine: Engine) -> LineModel:
         classes = classes_of(alphabet)
         decode: Decode = Speller(classes) if settings.spelling else partial(decoded, ngrams=None)
         reader = RowRecogniser(networks["recogniser"], classes, FRAMING, decode, settings.leniency)
-        return LineModel(detector, reader)
+        return LineModel(detector, reader, needs_ink_rules=not is_page_network)
     network = partial(_best_class, networks["recogniser"])
     return LineModel(
         detector,

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from data.abcnetv2 import seeded_weights
-from ocrcli import zoo
+from ocrcli.models import zoo
 from ocrcli.weights.description import ASCII
 from ocrcli_abcnetv2.settings import Settings
 from support import ROOT

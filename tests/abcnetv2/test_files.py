@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from data.abcnetv2.seeded_weights import checkpoint, seeded_state
-from ocrcli import zoo
 from ocrcli.errors import WeightsError
 from ocrcli.files import sha256_of
+from ocrcli.models import zoo
 from ocrcli.weights.description import ASCII
 from ocrcli_abcnetv2.alphabet import read_table
 from ocrcli_abcnetv2.checkpoint import load_checkpoint, released_name

@@ -52,7 +52,7 @@ def icon(rng: Generator, size: int) -> Array:
     if kind < 0.6:
         radius = one_of(rng, (8, 12, ICON // 2 - 1))
         tile[radius:-radius, radius:-radius] = 255
-        tile = cv2.dilate(tile, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius - 1,) * 2))
+        tile[:] = cv2.dilate(tile, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius - 1,) * 2))
     return cv2.resize(shape ^ tile, (size, size), interpolation=cv2.INTER_AREA)
 
 

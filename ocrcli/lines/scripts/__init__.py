@@ -1,0 +1,1 @@
+"""Tells which script a line is in, and who reads it."""

@@ -1,0 +1,1 @@
+"""What the core does for a model that finds and reads in one go."""

@@ -1,0 +1,78 @@
+"""Pads and tiles pages for models that resize their input to a fixed view."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import shapely
+
+from ocrcli.arrays import Pixels
+from ocrcli.geometry.canvas import padded, resized
+from ocrcli.geometry.polygons import affine, bounds, extent, shape, shifted, uncovered
+from ocrcli.geometry.tiles import spans
+from ocrcli.geometry.turning import FindRegions
+from ocrcli.results import Region
+
+TIGHT = 64  # a picture this low or narrow is taken to be cropped to its ink
+LEEWAY = 2.5  # a page may be shrunk this much before small text is lost
+OVERLAP = 0.25  # of a tile's side
+STEP = 4  # between the scales of a huge page
+
+
+def in_frames(run: FindRegions, view: int, image: Pixels) -> Sequence[Region]:
+    height, width = image.shape[:2]
+    if min(height, width) < TIGHT:
+        margin = TIGHT // 2
+        framed = padded(image, margin, margin)
+        return [shifted(region, -margin, -margin) for region in in_frames(run, view, framed)]
+    if max(height, width) <= LEEWAY * view:
+        return run(image)
+    seen = list(_in_tiles(run, view, image))
+    whole = [region for region, is_cut in seen if not is_cut]
+    cut = [region for region, is_cut in seen if is_cut]
+    whole += _across_seams(run, image, _outside(cut, whole))
+    # Text too large for a tile is whole at a coarser scale.
+    smaller = resized(image, math.ceil(width / STEP), math.ceil(height / STEP))
+    enlarge = affine(np.diag([width / smaller.shape[1], height / smaller.shape[0], 0])[:2])
+    coarse = (region.moved(enlarge) for region in in_frames(run, view, smaller))
+    large = [region for region in coarse if min(extent(region.polygon)) > OVERLAP * view / 2]
+    ranked = sorted(whole + large, key=lambda region: -shape(region.polygon).area) + cut
+    return [ranked[index] for index in uncovered([shape(region.polygon) for region in ranked], 0.4)]
+
+
+def _in_tiles(run: FindRegions, view: int, image: Pixels) -> Iterator[tuple[Region, bool]]:
+    """Each region, and whether it reaches an edge where its tile cut the page."""
+    height, width = image.shape[:2]
+    for y in spans(height, view, round(OVERLAP * view)):
+        for x in spans(width, view, round(OVERLAP * view)):
+            tile = image[y.start : y.stop, x.start : x.stop]
+            if np.ptp(tile.reshape(-1, 3), axis=0).max() < 8:  # blank
+                continue
+            for found in run(np.ascontiguousarray(tile)):
+                region = shifted(found, x.start, y.start)
+                left, top, right, bottom = bounds(region.polygon)
+                near = min(extent(region.polygon))  # a gap this wide could be a space within the text
+                cut = (
+                    (x.start > 0 and left < x.start + near)
+                    or (y.start > 0 and top < y.start + near)
+                    or (x.stop < width and right > x.stop - near)
+                    or (y.stop < height and bottom > y.stop - near)
+                )
+                yield region, cut
+
+
+def _outside(pieces: Sequence[Region], whole: Sequence[Region]) -> list[Region]:
+    """The pieces that belong to nothing that a tile saw whole."""
+    tree = shapely.STRtree([shape(region.polygon) for region in whole])
+    return [piece for piece in pieces if not tree.query(shape(piece.polygon).centroid, "within").size]
+
+
+def _across_seams(run: FindRegions, image: Pixels, pieces: Sequence[Region]) -> Iterator[Region]:
+    """Read again, in one frame, each line that is longer than the tiles' overlap."""
+    for line in shapely.get_parts(shapely.union_all([shape(piece.polygon) for piece in pieces])):
+        margin = 4 * line.area / line.length  # twice its height
+        left, top, right, bottom = (max(round(edge), 0) for edge in line.buffer(margin).bounds)
+        for found in run(np.ascontiguousarray(image[top:bottom, left:right])):
+            region = shifted(found, left, top)
+            if line.contains(shape(region.polygon).centroid):
+                yield region

@@ -1,0 +1,86 @@
+"""Finds plugins by their entry points, and imports each only when it is named."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
+
+from ocrcli.errors import PluginError, UsageError, describe
+from ocrcli.plugin import Plugin
+from ocrcli.weights import Variant, read_catalog
+
+GROUP = "ocrcli.models"
+DEFAULT_MODEL = "dbnet"
+SCRIPTS_MODEL = "scripts"  # reads, for every other model, the scripts that it does not
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One variant of one plugin."""
+
+    plugin_name: str
+    plugin: Plugin
+    variant: Variant
+
+    @property
+    def name(self) -> str:
+        return f"{self.plugin_name}:{self.variant.name}"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A plugin need not survive pickling, so another process loads it by its name."""
+        return _entry, (self.plugin_name, self.variant)
+
+
+def _entry(plugin_name: str, variant: Variant) -> Entry:
+    return Entry(plugin_name, load_plugin(plugin_name), variant)
+
+
+def plugin_names() -> list[str]:
+    return sorted(entry_points(group=GROUP).names)
+
+
+def load_plugin(name: str) -> Plugin:
+    found = entry_points(group=GROUP, name=name)
+    if not found:
+        raise UsageError(f"There is no model called '{name}'.", f"Installed: {', '.join(plugin_names())}.")
+    entry_point = found[name]
+    package = entry_point.dist.name if entry_point.dist else entry_point.module
+    hint = f"Reinstall or remove the package {package}."
+    try:
+        plugin = entry_point.load()
+    except (Exception, SystemExit) as error:
+        raise PluginError(f"The plugin '{name}' is broken: {describe(error)}.", hint) from error
+    if not isinstance(plugin, Plugin):
+        raise PluginError(f"The plugin '{name}' is broken: {entry_point.value} is not a Plugin.", hint)
+    return plugin
+
+
+def find(model: str, lang: str | None = None) -> Entry:
+    """Look up `PLUGIN[:VARIANT]`, with the files that read `lang` swapped in."""
+    plugin_name, _, variant_name = model.partition(":")
+    plugin = load_plugin(plugin_name)
+    return Entry(plugin_name, plugin, plugin.catalog.select(variant_name or None, lang, handed_on()))
+
+
+def with_parts(entry: Entry, lang: str | None = None) -> list[Entry]:
+    """The entry, and every other one whose files it needs."""
+    return [entry, *(find(name, lang) for name in entry.variant.parts.values())]
+
+
+@cache
+def handed_on() -> tuple[str, ...]:
+    """The languages that every model reads, through the reader of scripts."""
+    return read_catalog(SCRIPTS_MODEL).select(None).languages
+
+
+def survey() -> tuple[list[Entry], list[PluginError]]:
+    """Every variant of every working plugin, and what is wrong with the others."""
+    entries: list[Entry] = []
+    broken = []
+    for name in plugin_names():
+        try:
+            plugin = load_plugin(name)
+        except PluginError as error:
+            broken.append(error)
+        else:
+            entries += (Entry(name, plugin, variant) for variant in plugin.catalog.variants.values())
+    return entries, broken

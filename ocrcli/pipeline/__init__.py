@@ -1,1 +1,0 @@
-"""What the core does around every model, so that any page size and direction reads right."""

@@ -1,0 +1,1 @@
+"""Child processes, and the settings of our own process."""

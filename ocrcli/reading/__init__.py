@@ -1,0 +1,1 @@
+"""From a source to its pages of results. Every way in uses this."""

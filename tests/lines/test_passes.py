@@ -1,0 +1,301 @@
+"""Each pass of the line pipeline by itself, with fake networks."""
+
+import math
+
+import cv2
+import numpy as np
+import pytest
+
+from ocrcli.geometry.band import Band
+from ocrcli.lines import LineModel, curves, cutoff, direction, overlaps, rings, scales
+from ocrcli.lines.line import Line
+from ocrcli.lines.rules import glyphs, marks, tokens
+from ocrcli.plugin import Detection, Detector, Reading, Recogniser
+
+pytestmark = pytest.mark.fast
+
+
+class Blobs(Detector):
+    """Finds dark boxes, but only those that are from 5 to `tallest` pixels high once scaled."""
+
+    def __init__(self):
+        self.scales = []
+
+    def find(self, image, scale):
+        self.scales.append(scale)
+        boxes = cv2.connectedComponentsWithStats((image[..., 0] < 100).view(np.uint8))[2][1:, :4]
+        return [found(*box) for box in boxes.tolist() if 5 <= min(box[2:]) * scale <= self.tallest]
+
+
+class Reads(Recogniser):
+    """Answers with `answer(image, band)`: a reading, or a text and a score."""
+
+    def __init__(self, answer):
+        self.answer, self.calls = answer, 0
+
+    def read(self, image, bands):
+        self.calls += len(bands)
+        answers = (self.answer(image, band) for band in bands)
+        return [each if isinstance(each, Reading) else Reading.of(*each) for each in answers]
+
+
+def found(x, y, width, height, score=0.9):
+    middle = np.array([x + width / 2, y + height / 2])
+    half = np.array([width / 2, 0] if width >= height else [0, height / 2])
+    return Detection(Band.around(np.array([middle - half, middle + half]), min(width, height)), score)
+
+
+def line(text, x, y, width, height=20, score=0.99):
+    return Line(direction.aligned(found(x, y, width, height), 0), Reading.of(text, score))
+
+
+def page(*boxes, size=(600, 300)):
+    image = np.full((size[1], size[0], 3), 255, np.uint8)
+    for x, y, width, height in boxes:
+        image[y : y + height, x : x + width] = 0
+        for left in range(x, x + width - 6, 12) if width >= 100 and height > 4 else ():
+            image[y + 2 : y + height // 2, left : left + 6] = 90  # text has edges both ways all along
+    return image
+
+
+def letters(x, y, count):
+    return [(x + 10 * place, y + 3, 7, 14) for place in range(count)]
+
+
+def heights(detections):
+    return sorted(round(item.band.height) for item in detections)
+
+
+def texts(lines):
+    return [each.reading.text for each in lines]
+
+
+def by_shape(image, band):
+    """Reads the marks in a band: a flat one is `-`, a tiny one `.`, and any other `x`."""
+    width = round(40 * band.length / band.height)
+    _, _, stats, middles = cv2.connectedComponentsWithStats(
+        (band.straighten(image, width, 40)[..., 0] < 128).view(np.uint8)
+    )
+    seen = sorted(zip(middles[1:, 0] / width, stats[1:, 2], stats[1:, 3], strict=True))
+    characters = tuple("-" if w > 2 * h else "." if h < 10 else "x" for _, w, h in seen)
+    return Reading(characters, (0.99,) * len(seen), tuple(at for at, *_ in seen))
+
+
+def test_text_too_tall_for_the_overview_is_found_from_further_off():
+    assert heights(scales.with_large_text(Blobs(), page((50, 50, 700, 300), size=(800, 600)), [])) == [300]
+    detector, ordinary = Blobs(), [found(50, 50, 300, 20)]
+    assert scales.with_large_text(detector, page(), ordinary) == ordinary
+    assert not detector.scales
+
+
+def test_a_page_of_small_text_gets_a_closer_look_and_no_line_twice():
+    image = page(
+        *[(100, 100 + 60 * row, 400, 14) for row in range(10)], (100, 900, 400, 8), size=(1500, 1500)
+    )
+    overview = Blobs().find(image, scales.overview_scale(image))
+    assert heights(overview) == [14] * 10
+    lines, scale = scales.with_small_text(Blobs(), image, overview)
+    assert (heights(lines), scale) == ([8] + [14] * 10, 16 / 14)
+
+
+def test_a_blurred_outline_gives_way_to_the_closer_one():
+    image = page(*[(100, 100 + 200 * row, 400, 14) for row in range(10)], size=(3000, 3000))
+    blurred = [found(100, 82 + 200 * row, 400, 50) for row in range(10)]
+    assert heights(scales.with_small_text(Blobs(), image, blurred)[0]) == [14] * 10
+
+
+def test_small_print_is_looked_for_only_where_known_lines_explain_nothing():
+    image, headline = (
+        page((100, 100, 900, 150), (1500, 1200, 200, 8), size=(2000, 1400)),
+        found(100, 100, 900, 150),
+    )
+    detector = Blobs()
+    assert heights(scales.small_print(detector, image, 0.44, [headline])) == [8]
+    assert detector.scales == [1]
+    assert not scales.small_print(detector, image, 0.9, [headline])
+
+
+def test_a_detector_for_level_text_gets_a_sideways_page_turned():
+    class Level(Blobs):
+        finds_any_direction = False
+
+        def find(self, image, scale):
+            return [item for item in super().find(image, scale) if item.band.angle == 0]
+
+    (region,) = LineModel(Level()).detect(page((100, 40, 20, 200)))
+    np.testing.assert_allclose(sorted(region.polygon), [(100, 40), (100, 240), (120, 40), (120, 240)], atol=1)
+
+
+def only_towards(angle, text="word"):
+    return Reads(lambda image, band: (text, 0.99) if math.cos(band.angle - angle) > 0.9 else ("??", 0.4))
+
+
+@pytest.mark.parametrize("degrees", [0, 180])
+def test_the_pages_direction_and_an_upright_page_is_read_once(degrees):
+    recogniser = only_towards(math.radians(degrees))
+    lines, way = direction.read_in_direction(
+        recogniser, page(), [found(0, 30 * row, 200, 20) for row in range(9)]
+    )
+    assert (texts(lines), round(math.degrees(way))) == (["word"] * 9, degrees)
+    assert recogniser.calls == 9 + 4 * bool(degrees)
+
+
+def test_short_tokens_take_the_direction_of_the_text_around_them():
+    tall = [found(300 + 40 * column, 0, 14, 28) for column in range(8)]
+    lines, _ = direction.read_in_direction(only_towards(0), page(), [found(0, 0, 80, 30), *tall])
+    assert texts(lines) == ["word"] * 9
+
+
+def test_a_page_of_lone_digits_runs_across_their_long_side():
+    digits = [found(60 * column, 60 * row, 14, 40) for row in range(3) for column in range(3)]
+    lines, way = direction.read_in_direction(Reads(lambda *_: ("7", 0.99)), page(), digits)
+    lines = [direction.other_way_round(Reads(lambda *_: ("7", 0.99)), page(), each, way) for each in lines]
+    assert {round(each.band.angle, 3) for each in lines} == {0}
+
+
+@pytest.mark.parametrize(
+    ("box", "degrees"), [((0, 0, 200, 20), 180), ((0, 0, 20, 200), -90), ((0, 0, 20, 44), 90)]
+)
+def test_a_line_that_is_turned_against_its_page(box, degrees):
+    doubtful = line("ab", *box, score=0.4)
+    assert (
+        direction.other_way_round(only_towards(math.radians(degrees)), page(), doubtful, 0).reading.text
+        == "word"
+    )
+    assert direction.other_way_round(Reads(lambda *_: ("cd", 0.5)), page(), doubtful, 0) is doubtful
+
+
+def arc(radius, start, stop, thickness):
+    angles = np.radians(np.linspace(start, stop, 49))
+    return Band.around(200 + radius * np.column_stack([np.cos(angles), np.sin(angles)]), thickness)
+
+
+def ring(start, stop):
+    image = page(size=(400, 400))
+    cv2.ellipse(image, (200, 200), (150, 150), 0, start, stop, (0, 0, 0), 8)
+    return image
+
+
+def test_a_curve_is_traced_along_its_guide():
+    rough = Detection(arc(140, 210, 330, 40), 0.9, (arc(150, 190, 350, 70),))
+    (traced,) = curves.traced_by_length(Blobs(), ring(200, 340), rough)
+    np.testing.assert_allclose(np.hypot(*(traced.band.centre - 200).T), 150, atol=2)
+    assert traced.band.length == pytest.approx(150 * math.radians(140), abs=15)
+    for score, kept in ((0.99, 1), (0.75, 0)):
+
+        def read(detections, score=score):
+            return [Line(item, Reading.of("word", score)) for item in detections]
+
+        assert (
+            len(curves.traced_by_reading(Blobs(), ring(200, 340), Line(rough, Reading.of("word", 0.9)), read))
+            == kept
+        )
+
+
+def test_a_ring_is_followed_to_both_its_ends():
+    by_length = Reads(lambda image, band: ("x" * round(band.length / 20), 0.99))
+    part = Line(Detection(arc(150, 150, 400, 24), 0.9), Reading.of("x" * 30, 0.99))
+    image = np.minimum.reduce([ring(start, start + 8) for start in range(102, 430, 14)])
+    for first in (part, line("O", 40, 40, 320, 320)):
+        ends = rings.completed(by_length, image, first).band.centre[[0, -1]] - 200
+        np.testing.assert_allclose(np.degrees(np.arctan2(ends[:, 1], ends[:, 0])), (102, 72), atol=6)
+
+
+def test_of_two_findings_the_better_reading_stays():
+    lines = [line("worse", 2, 0, 100, score=0.8), line("better", 0, 0, 100), line("other", 0, 40, 100)]
+    assert texts(overlaps.best_readings(lines)) == ["better", "other"]
+
+
+def test_dots_after_a_line_join_it():
+    image = page(*letters(20, 20, 8), (112, 33, 3, 3), (122, 33, 3, 3))
+    (longer,) = marks.with_lone_marks(Reads(by_shape), image, [line("x" * 8, 18, 20, 80)], 0)
+    assert longer.reading.text == "x" * 8 + ".."
+    assert longer.band.centre[-1, 0] > 124
+
+
+def test_a_lone_sign_is_found_but_no_rule_leader_or_speck():
+    dashes, dots = [(20 + 30 * n, 150, 9, 2) for n in range(15)], [(20 + 8 * n, 213, 3, 3) for n in range(30)]
+    image = page(
+        *letters(20, 20, 8),
+        (300, 30, 8, 2),
+        (20, 100, 500, 2),
+        (400, 60, 2, 2),
+        *dashes,
+        *dots,
+        (262, 202, 8, 14),
+    )
+    _, *lone = marks.with_lone_marks(Reads(by_shape), image, [line("x" * 8, 18, 20, 80)], 0)
+    np.testing.assert_allclose(
+        [each.band.centre.mean(axis=0) for each in lone], [(304, 31), (266, 209)], atol=1
+    )
+
+
+def test_a_small_sure_figure_beside_a_headline_is_no_speck():
+    lines = [line("HEADLINE", 20, 20, 400, 100), line("1", 450, 60, 12, 18)]
+    assert (
+        tokens.reread(Reads(by_shape), page((454, 62, 4, 14)), [*lines, line("A", 0, 200, 18)], 0)[:2]
+        == lines
+    )
+
+
+def test_a_token_is_read_without_its_box_and_between_words():
+    image = page(*letters(20, 20, 8), (296, 29, 9, 2), (400, 30, 3, 3))
+    cv2.rectangle(image, (288, 18), (312, 42), (0, 0, 0))
+    seen = []
+
+    def watching(image, band):
+        seen.append(by_shape(image, band))
+        return seen[-1]
+
+    lines = [line("x" * 8, 18, 20, 80), line("曰", 286, 16, 28, 28, 0.6), line("*", 398, 28, 7, 7, 0.6)]
+    assert texts(tokens.reread(Reads(watching), image, lines, 0)) == ["x" * 8, "-"]
+    assert [reading.text.strip("x") for reading in seen] == ["-"]
+    assert seen[0].text.startswith("xxx")
+
+
+@pytest.mark.parametrize(("descent", "expected"), [(4, "ab | cd"), (0, "ab l cd")])
+def test_a_bar_that_descends_is_a_pipe(descent, expected):
+    image = page(*letters(22, 20, 2), (54, 22, 2, 15 + descent), *letters(72, 20, 2))
+    assert glyphs.corrected(image, line("ab l cd", 20, 20, 70)).reading.text == expected
+
+
+@pytest.mark.parametrize(("width", "expected"), [(20, "abcd__ef"), (10, "abcd_ef")])
+def test_underscores_are_counted_by_their_length(width, expected):
+    image = page(*letters(22, 20, 4), (60, 39, width, 1), *letters(62 + width, 20, 2))
+    assert glyphs.corrected(image, line("abcd_ef", 20, 20, 60 + width)).reading.text == expected
+
+
+@pytest.mark.parametrize(("stem", "expected"), [(26, "];"), (20, "[;"), (23, "l;")])
+def test_a_lone_bracket_is_told_by_its_stem(stem, expected):
+    image = page((20, 22, 8, 2), (20, 37, 8, 2), (stem, 22, 2, 17), (34, 34, 2, 5))
+    assert glyphs.corrected(image, line("l;", 18, 20, 22)).reading.text == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "stays"), [("000000", True), ("******", True), ("*" * 40, False), ("C", False)]
+)
+def test_an_unsure_run_is_text_if_it_could_be_a_code(text, stays):
+    assert bool(cutoff.without_rules_and_barcodes(page(), [line(text, 0, 0, 100, score=0.6)])) == stays
+
+
+def test_paper_is_told_from_a_photo():
+    rng = np.random.default_rng(0)
+    scan = (page(*letters(20, 20, 30)) * 0.8 + rng.normal(20, 5, (300, 600, 1))).astype(np.uint8)
+    photo = cv2.resize(rng.integers(0, 256, (12, 24, 3), np.uint8), (600, 300))
+    assert (cutoff.is_on_paper(scan, []), cutoff.is_on_paper(photo, [])) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("on_paper", "min_score", "read", "unread"),
+    [
+        (True, None, ["sure", "doubtful", "7"], ["noise", ""]),
+        (False, None, ["sure", "7"], ["doubtful", "noise", ""]),
+        (False, 0.2, ["sure", "doubtful", "7", "noise"], [""]),
+        (True, 0.985, ["sure"], ["doubtful", "7", "noise", ""]),
+    ],
+)
+def test_what_is_found_is_read_or_listed_unless_it_is_a_rule(on_paper, min_score, read, unread):
+    scores = {"sure": 0.99, "doubtful": 0.65, "7": 0.98, "noise": 0.3, "": 0, "-----": 0.99, "~~~~": 0.6}
+    lines = [line(text, 0, 0, 100, score=score) for text, score in scores.items()]
+    lines = cutoff.without_rules_and_barcodes(page(), lines)
+    assert list(map(texts, cutoff.sifted(Recogniser(), lines, on_paper, min_score))) == [read, unread]

@@ -1,0 +1,190 @@
+"""`ocr serve`, as a client sees it. The `shade` plugin reads a page as its grey level."""
+
+import http.client
+import json
+import signal
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2 as httpx
+import psutil
+import pytest
+from PIL import Image
+
+from support import INPUTS, locked, ocr, serving, shade, texts, wait_for
+
+SMALL_LIMITS = """
+from ocrcli.server import app, readers, uploads
+app.WAITING, readers.MOST_PAGES, uploads.MOST_BYTES = 1, 20, 50_000
+"""
+# A page of shade 77 notes that it is being read, and takes until the file `go` is there.
+HELD = """
+import os, time
+from ocrcli.reading.service import Service
+read = Service.read_page
+def held(self, image, *more):
+    if image.pixels[0, 0, 0] == 77:
+        open("read", "a").write("x")
+        while not os.path.exists("go"):
+            time.sleep(0.01)
+    return read(self, image, *more)
+Service.read_page = held
+"""
+
+
+@pytest.fixture(scope="module")
+def client():
+    with serving("-m", "shade") as (url, _), httpx.Client(base_url=url, timeout=60) as client:
+        yield client
+
+
+def page(tmp_path, value, count=1):
+    first, *rest = (Image.new("L", (16, 16), value) for _ in range(count))
+    first.save(tmp_path / "a.tif", save_all=True, append_images=rest)
+    return (tmp_path / "a.tif").read_bytes()
+
+
+@pytest.mark.parametrize("format", ["json", "txt", "markdown", "tsv", "hocr", "pdf", "image"])
+def test_the_answer_is_what_the_command_writes(client, format, tmp_path):
+    data = shade(tmp_path / "a.png", 40).read_bytes()
+    written = ocr("spot", "-", "-m", "shade", "-f", format, input=data, text=False).stdout
+    assert client.post("/v1/spot", params={"format": format}, content=data).content == written
+
+
+@pytest.mark.parametrize("revision", [4, 6])
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_a_password_need_not_be_ascii(client, encoding, revision, tmp_path):
+    data = locked(tmp_path / "a.pdf", "Müller", revision).read_bytes()
+    answer = client.post(
+        "/v1/spot?format=pdf", content=data, headers={"OCR-Password": "Müller".encode(encoding)}
+    )
+    assert (answer.status_code, answer.content[:5]) == (200, b"%PDF-")
+
+
+def test_a_form_names_its_file_and_options_apply(client, tmp_path):
+    answer = client.post(
+        "/v1/spot?pages=2&lang=rus+eng", files={"file": ("/etc/passwd", page(tmp_path, 41, 3))}
+    ).json()
+    assert (answer["source"], [(each["index"], texts(each)) for each in answer["pages"]]) == (
+        "/etc/passwd",
+        [(1, ["shade 41"])],
+    )
+    assert (
+        "text" not in client.post("/v1/detect", content=page(tmp_path, 41)).json()["pages"][0]["regions"][0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "status", "cause"),
+    [
+        ("/v1/spot", {"content": b""}, 422, "empty"),
+        ("/v1/spot", {"content": str(INPUTS / "plain.png").encode()}, 422, "not an image"),
+        ("/v1/spot", {"content": (INPUTS / "bad_truncated.jpg").read_bytes()}, 422, "cut off"),
+        ("/v1/spot", {"content": (INPUTS / "bad_password.pdf").read_bytes()}, 422, "locked"),
+        ("/v1/spot", {"files": {"other": b"x"}}, 400, "field `file`"),
+        (
+            "/v1/spot",
+            {"content": b"x", "headers": {"content-type": "multipart/form-data; boundary=b"}},
+            400,
+            "",
+        ),
+        ("/v1/spot?format=docx", {}, 400, "no format 'docx'"),
+        ("/v1/spot?min_score=high", {}, 400, "min_score"),
+        ("/v1/spot?crop=1,2", {}, 400, "not an area"),
+        ("/v1/spot?lang=xx", {}, 400, "language 'xx'"),
+        ("/v1/detect?format=text", {}, 400, "needs the text"),
+        ("/v1/spot", {"headers": {"host": "evil.example"}}, 403, "name"),
+        ("/v1/spot", {"headers": {"origin": "http://evil.example"}}, 403, "other sites"),
+        ("/v1/spot", {"headers": {"origin": "null"}}, 403, "other sites"),
+    ],
+)
+def test_a_bad_request_gets_its_cause(client, path, options, status, cause):
+    answer = client.post(path, **options)
+    assert (answer.status_code, cause in answer.json()["error"]) == (status, True)
+
+
+def test_it_describes_itself(client):
+    assert client.get("/healthz").json() == {"status": "ok", "model": "shade:a"}
+    spot = client.get("/openapi.json").json()["paths"]["/v1/spot"]["post"]
+    assert {each["name"] for each in spot["parameters"]} >= {"format", "pages", "lang", "crop", "min_score"}
+
+
+def test_many_clients_each_get_their_own_answer(client, tmp_path):
+    bodies = {value: page(tmp_path, value) for value in range(20, 70)}
+    with ThreadPoolExecutor(16) as clients:
+        answers = clients.map(
+            lambda data: client.post("/v1/spot?format=text", content=data).text, bodies.values()
+        )
+        assert list(answers) == [f"shade {value}\n" for value in bodies]
+
+
+def test_another_address_needs_a_token():
+    assert "Set OCR_TOKEN" in ocr("serve", "--host", "0.0.0.0", "-m", "shade", code=2).stderr
+
+
+def test_a_missing_extra_is_named():
+    assert '".[serve]"' in ocr("serve", before="import sys; sys.modules['uvicorn'] = None", code=2).stderr
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "Can't listen" in ocr("serve", "--port", taken.getsockname()[1], "-m", "shade", code=2).stderr
+
+
+def test_the_token_is_checked(tmp_path):
+    with serving("-m", "shade", env={"OCR_TOKEN": "orchard"}) as (url, _):
+        tries = [{}, {"authorization": "Bearer orchar"}, {"authorization": "Bearer orchard"}]
+        statuses = [
+            httpx.post(f"{url}v1/spot", content=page(tmp_path, 9), headers=each).status_code for each in tries
+        ]
+        assert (statuses, httpx.get(f"{url}healthz").status_code) == ([401, 401, 200], 200)
+
+
+def test_limits_and_a_gentle_stop(tmp_path):
+    slow, chunks = page(tmp_path, 77), (bytes(10_000) for _ in range(6))
+    with serving("-m", "shade", "--threads", 1, before=SMALL_LIMITS + HELD, cwd=tmp_path) as (url, server):
+        for content in (bytes(50_001), chunks, page(tmp_path, 9, 21)):
+            assert httpx.post(f"{url}v1/spot", content=content).status_code == 413
+        with ThreadPoolExecutor(4) as clients:
+            asked = [
+                clients.submit(httpx.post, f"{url}v1/spot?format=text", content=slow, timeout=60)
+                for _ in range(4)
+            ]
+            wait_for(lambda: any(each.done() for each in asked))
+            server.send_signal(signal.SIGTERM)
+            (tmp_path / "go").touch()
+            answers = [each.result() for each in asked]
+        assert sorted(answer.status_code for answer in answers) == [200, 200, 200, 503]
+        assert all(answer.text == "shade 77\n" or answer.headers["retry-after"] for answer in answers)
+        assert (server.wait(60), server.stderr.read()) == (0, "")
+
+
+def test_a_client_that_leaves_stops_its_work_and_leaves_nothing(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    with serving("-m", "shade", "--threads", 1, before=HELD, cwd=tmp_path, env={"TMPDIR": scratch}) as (
+        url,
+        _,
+    ):
+        connection = http.client.HTTPConnection(httpx.URL(url).netloc.decode())
+        connection.request("POST", "/v1/spot", page(tmp_path, 77, 50))
+        wait_for((tmp_path / "read").exists)
+        connection.close()
+        assert httpx.get(f"{url}healthz").is_success  # by now the server has seen it go
+        (tmp_path / "go").touch()
+        wait_for(lambda: not any(scratch.iterdir()))
+        assert len((tmp_path / "read").read_text()) < 5
+
+
+def test_a_dead_decoder_costs_no_later_request(tmp_path):
+    with serving("-m", "shade") as (url, server):
+        for child in psutil.Process(server.pid).children():
+            child.kill()
+            wait_for(lambda child=child: child.status() == psutil.STATUS_ZOMBIE)
+        run = subprocess.run(
+            ["curl", "-s", "--data-binary", "@-", f"{url}v1/spot"],
+            input=page(tmp_path, 9),
+            capture_output=True,
+            check=True,
+        )
+        assert texts(json.loads(run.stdout)["pages"][0]) == ["shade 9"]
