@@ -1,6 +1,6 @@
 #!/bin/sh
 # Trains the page network: recipes/pages.sh SETS MATERIAL START RUN [OPTION...]
-# SETS and MATERIAL are those of reader.sh, and START comes from graft_pages.py. The reader stays as it is.
+# SETS and MATERIAL are those of reader.sh, and START comes from start_dbnet.py. The reader stays as it is.
 set -eu
 sets=$1 material=$2 start=$3 run=$4
 shift 4
@@ -11,8 +11,8 @@ for name in en en en en en en en en en en en en fr de forms forms forms forms fo
     set -- "$@" --words "$material/texts/$name.txt"
 done
 for file in "$material"/texts/*.txt; do set -- "$@" --words "$file"; done
-for kind in office office office office body body typewriter typewriter handwriting handwriting handwriting \
-    signs signs fraktur others; do
+for kind in office office office office body body typewriter typewriter typewriter handwriting handwriting handwriting \
+    signs signs fraktur segments segments others; do
     set -- "$@" --fonts "$material/$kind"
 done
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Trains the reader of dbnet:mini: recipes/reader.sh SETS MATERIAL START RUN [OPTION...]
 # SETS holds the four training sets. MATERIAL comes from latin_texts.py, fonts.py and sign_fonts.py.
-# START is a folder from graft_reader.py, or the weights to go on from.
+# START is the run of pages.sh, whose page network stays as it is.
 set -eu
 sets=$1 material=$2 start=$3 run=$4
 shift 4

@@ -7,7 +7,7 @@ shift 4
 
 ascii=$(python -c 'print(bytes(range(33, 127)).decode())')
 accented="ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜŒĄĆČĘĚĞŁŘŚŞŠŻŽàáâãäåæçèéêëìíîïñòóôõöøùúûüœąćčęěğłřśşšżžß£€°"
-[ -d "$run.start" ] || python "$(dirname "$0")/graft.py" "$first" "$run.start" "$ascii$accented"
+[ -d "$run.start" ] || python "$(dirname "$0")/graft_word_reader.py" "$first" "$run.start" "$ascii$accented"
 
 # Each naming is a share.
 for name in dictionary dictionary texts/en texts/en texts/latin; do set -- "$@" --words "$material/$name.txt"; done

@@ -76,6 +76,11 @@ def _is_barcode(image: Pixels, line: Line) -> bool:
     return is_strokes and not band.curved and is_barcode(image, band.grown(WORD_HEIGHTS * band.height, 0))
 
 
+def without_blanks(unread: Sequence[Line]) -> list[Line]:
+    """For a recogniser that has learned to read nothing in specks, icons and notes of music."""
+    return [line for line in unread if line.reading.text or line.reading.script or not is_short(line.band)]
+
+
 def without_corners(image: Pixels, unread: Sequence[Line], read: Sequence[Line]) -> list[Line]:
     """The corner of a table or a bar passes for a large letter. But its ink runs out of its outline."""
     usual = np.median([line.band.height for line in read]) if read else np.inf

@@ -36,18 +36,15 @@ PROBED_CHARACTERS = 8  # of a line that may be a column
 WORD_LETTERS = 3  # fewer may read well either way up
 TURN_MARGIN = 0.5  # of evidence: turned text is the rarer case, so it must read clearly better
 TALL = 1.5  # one side over the other, from which a band is not square
-# Added to the directions that a detector tells, which are 1 long when it is certain.
-UPRIGHT_PRIOR = 0.2  # to a page's, since most pages are upright
-PAGE_PRIOR = 0.5  # to a line's, since most lines follow their page
+TOLD = 0.45  # the certainty from which a detector's word on a direction is taken without reading
 QUARTER = math.pi / 2
 USUAL = math.radians(25)  # text within a quarter turn of this runs rightwards or downwards
 
 
 def page_direction(found: Sequence[Detection], *, short_lines_vote: bool = True) -> float:
     """The way that most text runs. Where the detector does not say, that is rightwards or downwards."""
-    if told := [(item.direction, item.band) for item in found if item.direction is not None]:
-        ways, lengths = zip(*((way, band.length / band.height) for way, band in told), strict=True)
-        return cmath.phase(np.dot(ways, lengths) / sum(lengths) + UPRIGHT_PRIOR)
+    if (told := _told_direction(found)) is not None:
+        return told
     # A short band may be a tall character, and a square shows only the skew.
     found = [item for item in found if short_lines_vote or not is_short(item.band)]
     if not found:
@@ -58,6 +55,13 @@ def page_direction(found: Sequence[Detection], *, short_lines_vote: bool = True)
     return _usual(dominant_angle(angles, weights, math.pi if oblong else QUARTER))
 
 
+def _told_direction(found: Sequence[Detection]) -> float | None:
+    """None unless the detector is fairly sure of it."""
+    lengths = [item.band.length / item.band.height for item in found]
+    mean = complex(np.dot([item.direction or 0 for item in found], lengths)) / (sum(lengths) or 1)
+    return cmath.phase(mean) if abs(mean) > TOLD else None
+
+
 def _usual(axis: float) -> float:
     return USUAL + math.remainder(axis - USUAL, math.pi)
 
@@ -65,11 +69,6 @@ def _usual(axis: float) -> float:
 def aligned(item: Detection, direction: float) -> Detection:
     """A short token takes the page's direction. A long line across it reads rightwards or downwards."""
     band = item.band
-    if item.direction is not None:
-        way = cmath.phase(item.direction + cmath.rect(PAGE_PRIOR, direction))
-        is_one_character = not band.curved and band.length < 2 * SHORT_HEIGHTS * band.height
-        band = band.quarter_turned() if is_one_character and runs_across(band, way) else band
-        return replace(item, band=band.facing(way))
     if is_short(band) and runs_across(band, direction):
         band = band.quarter_turned()
     across = runs_in(band.facing(direction + QUARTER), direction + QUARTER)
@@ -80,8 +79,7 @@ def read_in_direction(
     recogniser: Recogniser, image: Pixels, found: Sequence[Detection]
 ) -> tuple[list[Line], float]:
     """Read all lines the way the page runs, and say which way that is. An upright page pays nothing."""
-    if found and found[0].direction is not None:
-        direction = page_direction(found)
+    if (direction := _told_direction(found)) is not None:
         return read_lines(recogniser, image, [aligned(item, direction) for item in found]), direction
     known: dict[tuple[int, float], Line] = {}
 
@@ -138,8 +136,6 @@ def _is_lying(line: Line) -> bool:
 
 def other_way_round(recogniser: Recogniser, image: Pixels, line: Line, direction: float) -> Line:
     """A doubtful line may be turned against its page, and a thin one across it may be one tall character."""
-    if line.found.direction is not None:
-        return line
     band, reading = line.band, line.reading
     across = runs_across(band, direction)
     others = []
@@ -149,6 +145,9 @@ def other_way_round(recogniser: Recogniser, image: Pixels, line: Line, direction
         others = [band.flipped()]
     elif across or (band.curved and reading.score < DOUBTFUL):
         others = [band.flipped()]
+    elif (told := line.found.direction) is not None:
+        is_against = (told * cmath.rect(1, -band.angle)).real < -TOLD
+        others = [band.flipped()] if is_against and not reading.text else []
     elif band.height > TALL * band.length and reading.score < DOUBTFUL:  # it may be a short word on its side
         others = [band.quarter_turned(), band.quarter_turned().flipped()]
     elif not is_short(band) and reading.score < DOUBTFUL and sum(map(str.isalnum, reading.text)) > 1:

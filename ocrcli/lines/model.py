@@ -100,6 +100,7 @@ class LineModel(Model):
         if on_paper:
             lines = with_capital_runs(image, without_stray_han(lines))
         texts, unread = cutoff.sifted(recogniser, lines, on_paper, self._min_score)
+        unread = unread if self.needs_ink_rules else cutoff.without_blanks(unread)
         unread = cutoff.without_corners(image, unread, texts) if on_paper else unread
         vertical = direction.vertical_lines(recogniser, image, texts)
         return [as_region(line, line in vertical) for line in texts] + [

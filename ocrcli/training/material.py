@@ -19,7 +19,7 @@ from ocrcli.training.synthetic.painter import Painter
 from ocrcli.training.synthetic.press import Press
 from ocrcli.training.synthetic.scribe import Scribe
 
-FROM_AFAR = 0.14  # the share of pages that are shrunk, as for a distant look
+FROM_AFAR = 0.12  # the share of pages that are shrunk, as for a distant look
 
 
 @dataclass(frozen=True, eq=False)

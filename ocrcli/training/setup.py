@@ -49,7 +49,7 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     kind: type[Trainer] = entry.plugin.trainer()
     point = starting_point(request, entry, kind, notify)
     if saved := checkpoint_in(request.output):
-        point = as_begun(request, entry, point, saved["identity"])
+        point = as_begun(request, entry, kind, point, saved["identity"])
     recipe, start, origin = point
     sets, named = ([_read(path, notify) for path in paths] for paths in (request.sets, request.validation))
     has_pages = any(map(_is_of_pages, sets))
@@ -63,6 +63,8 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
             "This network learns from pages only, not from line crops or with reader_only.",
             "Fine-tune -m dbnet:mini or -m scripts.",
         )
+    if plan.detector_only and (only_reads or not has_line_reader):
+        raise UsageError("This network can't train its detector alone.", "Leave out detector_only.")
     if not plan.synthetic and not (sets if only_reads else has_pages):
         raise UsageError("There is nothing to train on.", "Name a set of pages, or allow synthetic text.")
 

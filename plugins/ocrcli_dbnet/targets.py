@@ -59,7 +59,7 @@ def weighted_kernels(scene: Scene, ratio: float) -> Array:
             cv2.fillPoly(weights, _outline(band), (0,), shift=_BITS)
             continue
         # A small word has few pixels, and would otherwise count for nothing beside a long line.
-        weight = np.clip((USUAL_AREA / (band.height * band.length)) ** 0.25, 0.7, 3) * TEXT_WEIGHT
+        weight = np.clip((USUAL_AREA / (band.height * band.length)) ** 0.35, 0.7, 5) * TEXT_WEIGHT
         cv2.fillPoly(weights, _outline(band), (int(weight),), shift=_BITS)
         distance = shrink_distance(band, ratio)
         cv2.fillPoly(kernels, _outline(band.grown(-distance, -distance)), (1,), shift=_BITS)

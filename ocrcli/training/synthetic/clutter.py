@@ -29,7 +29,8 @@ def figure(rng: Generator, width: int, height: int, em: float) -> Array:
         rng,
         (
             (_score, em / rng.uniform(18, 40)),
-            (_blots, rng.uniform(0.4, 1)),
+            (_score, rng.uniform(0.5, 1.2)),
+            (_blots, rng.uniform(0.4, 1.3)),
             (_chart, 1),
             (_picture, 1),
             (_picture, 1),

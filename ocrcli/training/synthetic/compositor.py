@@ -16,7 +16,7 @@ from ocrcli.training.synthetic.sheet import Sheet
 
 FIELD_GAP = 1.5  # in ems: the least blank between two lines of one row, where no rule parts them
 NARROWEST_COLUMN = 7  # ems
-DROP_CAPS, TURNED_HEADS = 0.12, 0.12  # the shares of paragraphs and of tables that may have them
+DROP_CAPS, TURNED_HEADS = 0.25, 0.15  # the shares of paragraphs and of tables that may have them
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -41,7 +41,7 @@ class Compositor:
                 (self._table, self._table, self._table, self._heading, self._fields),
                 (self._handwriting,),
                 (self._handwriting,),
-                (self._code, self._code, self._items, self._table, self._heading, self._blank),
+                (self._code, self._code, self._code, self._items, self._table, self._heading, self._blank),
                 (*fields, *others, *others, self._paragraph),
             ),
         )
@@ -215,7 +215,7 @@ class Compositor:
         galley, has_icons = self.galleys.pick(rng, LINES, em), rng.random() < 0.5
         pitch, period = (
             len(galley.ink) * (1.1 + rng.exponential(0.4)),
-            max(round(em * rng.uniform(0.3, 0.7)), 3),
+            max(round(em * rng.uniform(0.2, 0.7)), 3),
         )
         for _ in range(rng.integers(2, 8)):
             start, ink = left + 2.6 * em * has_icons, galley.row(rng, (right - left) * rng.uniform(0.15, 0.6))
@@ -224,7 +224,8 @@ class Compositor:
                 self.sheet.stamp(icon(rng, round(min(em * rng.uniform(0.9, 2), pitch))), left, top)
             elif (end := right - 2 * em) > (start := start + ink.shape[1] + em / 2) + 2 * em:
                 y = top + 0.7 * len(ink)
-                self.sheet.area(start, y, end, y + max(em / 10, 1))[:, ::period] = 255
+                leader = self.sheet.area(start, y, end, y + (dot := max(em / 9, 1)))
+                leader[:, np.arange(leader.shape[1]) % period < round(dot)] = 255
                 self.sheet.write(self.galleys.pick(rng, SIGNS, em).row(rng, 1.5 * em), end + em / 2, top, em)
             top += pitch
         return top

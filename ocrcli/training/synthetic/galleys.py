@@ -15,6 +15,7 @@ from ocrcli.training.synthetic.scribe import EM, Scribe, Written
 #: For each kind of line, the most characters in one and the number that are kept.
 LINES, PHRASES, SIGNS = (110, 5000), (14, 3000), (1, 1500)
 WORD_GAP = 0.2  # in ems: a narrower blank lies within a word
+WIDEST_GAP = 1.35  # in ems: a wider blank parts two lines
 INKED = 60  # of 255
 HAND_TRIES = 12
 
@@ -80,6 +81,8 @@ class Galleys:
             if len(columns) and line.ink.shape[1] > (longest - 1) * EM / 8:
                 if line.walls:
                     return _in_boxes(rng, line)
+                if np.diff(columns).max(initial=0) > WIDEST_GAP * EM:
+                    continue
                 gaps = np.flatnonzero(np.diff(columns) > WORD_GAP * EM)
                 words = np.column_stack([columns[np.append(0, gaps + 1)], columns[np.append(gaps, -1)] + 1])
                 is_dotted = line.hand is Hand.TYPEWRITER and rng.random() < DOTTED

@@ -24,7 +24,9 @@ BOXES = "☐☑"
 CHOICES = 0.03  # the share of Latin lines that offer boxes to tick
 #: What stands alone in a cell or on a line. An o or an l is left out, since alone it is also a digit.
 _LONE = [
-    *"- - - - - – — + + + ++ = = * / % & # ( ) [ ] ] { } } }; ); ], < > $ € £ ? • × ✓ ☐ ☐ ☑ ☑".split(),  # noqa: SIM905
+    *"----++–=]}☐☑" * 3,
+    *"—*/%&#()[{<>$€£?•×✓",
+    *("++", "--", "};", ");", "],", "{}", "[]", "()"),
     *string.digits * 4,
     *"ABCDEFGHIJKLMNPQRSTUVWXYZabdefghikmnpqrty",
 ]

@@ -1,6 +1,6 @@
-"""Gives a DBNet a line reader, to be trained: python recipes/graft_reader.py RUN START MATERIAL
+"""Makes the weights that `dbnet:mini` starts from: python recipes/start_dbnet.py MATERIAL START
 
-The detector is RUN's. The reader starts as that of the built-in `scripts:mini`, which reads Latin already.
+The reader is that of the built-in `scripts:mini`, which reads Latin already. The page network starts anew.
 """
 
 import sys
@@ -12,7 +12,8 @@ from safetensors.torch import save_file
 
 from ocrcli.nn.state import read_state
 from ocrcli.weights.description import STATE, read_description, write_description
-from ocrcli_dbnet import loading, settings
+from ocrcli_dbnet import loading
+from ocrcli_dbnet.training import MINI
 from ocrcli_scripts import loading as donor_loading
 from ocrcli_scripts import settings as donor_settings
 
@@ -20,16 +21,16 @@ DONOR = Path(donor_loading.__file__).with_name("mini")
 UNKNOWN = 4  # by which a new character's logit starts below that of the one that it resembles
 
 
-def main(run: Path, folder: Path, material: Path) -> None:
+def main(material: Path, folder: Path) -> None:
     alphabet = "".join(
         dict.fromkeys(unicodedata.normalize("NFD", (material / "alphabet.txt").read_text("utf-8")))
     )
-    old, _ = read_description(run / loading.DESCRIPTION, settings.Settings)
     donor, known = read_description(DONOR / donor_loading.DESCRIPTION, donor_settings.Settings)
-    state = {name: each for name, each in read_state(run / STATE).items() if name.startswith("detector.")}
-    for name, each in read_state(DONOR / STATE).items():
-        if name.startswith("reader.") and not name.startswith("reader.name."):
-            state[name.replace("reader.", "recogniser.", 1)] = each
+    state = {
+        name.replace("reader.", "recogniser.", 1): each
+        for name, each in read_state(DONOR / STATE).items()
+        if name.startswith("reader.") and not name.startswith("reader.name.")
+    }
     rows = {name: row for row, name in enumerate(donor_loading.classes_of(known))}
     classes = loading.classes_of(alphabet)
     plain = [name if name in rows else unicodedata.normalize("NFKD", name)[0] for name in classes]
@@ -38,7 +39,9 @@ def main(run: Path, folder: Path, material: Path) -> None:
     state["recogniser.classify.bias"][[name not in rows for name in classes]] -= UNKNOWN
     folder.mkdir(parents=True, exist_ok=True)
     save_file(state, folder / STATE)
-    grafted = replace(old, reader_channels=donor.channels, reader_blocks=donor.blocks, spelling=True)
+    grafted = replace(
+        MINI.settings, reader_channels=donor.channels, reader_blocks=donor.blocks, spelling=True
+    )
     write_description(folder / loading.DESCRIPTION, grafted, alphabet)
 
 

@@ -1,4 +1,4 @@
-"""Gives an ABCNet a word reader, to be trained: python recipes/graft.py RUN START CHARACTERS
+"""Gives an ABCNet a word reader, to be trained: python recipes/graft_word_reader.py RUN START CHARACTERS
 
 The reader starts as that of the built-in `scripts:mini`, which knows strokes and Latin letters already.
 """
