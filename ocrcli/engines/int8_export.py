@@ -9,6 +9,7 @@ from onnx import helper, numpy_helper
 
 from ocrcli.arrays import Array
 from ocrcli.engines.base import Normalisation, Samples, unusable
+from ocrcli.engines.onnx_constants import constants_of
 from ocrcli.engines.openvino_engine import taking_pixels
 from ocrcli.engines.quantising import Fit, fits_for
 from ocrcli.errors import WeightsError
@@ -25,7 +26,7 @@ def rewrite_in_int8(path: Path, pixels: Normalisation, samples: Samples) -> None
         raise WeightsError(f"{path.name} has no int8 form that reads as it does.", "Leave out --precision.")
     model = onnx.load(path)
     graph = model.graph
-    constants = _constants(graph)
+    constants = constants_of(graph)
     # The two graphs share no names, so a layer is known by its weights.
     by_weights = {fit.weights.tobytes(): fit for fit in fits}
     nodes: list[onnx.NodeProto] = []
@@ -37,16 +38,6 @@ def rewrite_in_int8(path: Path, pixels: Normalisation, samples: Samples) -> None
             nodes.append(node)
     _keep_needed(graph, nodes)
     onnx.save(model, path)
-
-
-def _constants(graph: onnx.GraphProto) -> dict[str, Array]:
-    constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    for node in graph.node:
-        if node.op_type == "Constant" and node.attribute[0].name == "value":
-            constants[node.output[0]] = numpy_helper.to_array(node.attribute[0].t)
-        elif node.op_type == "Identity" and node.input[0] in constants:
-            constants[node.output[0]] = constants[node.input[0]]
-    return constants
 
 
 def _in_int8(convolution: onnx.NodeProto, fit: Fit, own_bias: Array | int) -> list[onnx.NodeProto]:

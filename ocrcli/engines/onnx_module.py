@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from ocrcli.engines import onnx_layers, onnx_operators
+from ocrcli.engines.onnx_constants import constants_of
 from ocrcli.errors import WeightsError
 
 OPERATORS = onnx_operators.OPERATORS | onnx_layers.OPERATORS
@@ -33,20 +34,16 @@ class OnnxModule(nn.Module):
         opset = next(entry.version for entry in model.opset_import if entry.domain in ("", "ai.onnx"))
         if unknown := {_name(node) for node in graph.node} - OPERATORS.keys():
             raise _unsupported(f"the ONNX operator {', '.join(sorted(unknown))}")
-        constants = {tensor.name: _tensor(tensor) for tensor in graph.initializer}
-        self._steps = []
-        for node in graph.node:
-            step = _step(node, opset)
-            if node.op_type == "Constant":
-                constants[node.output[0]] = step.run()
-            else:
-                self._steps.append(step)
+        arrays = constants_of(graph)
+        self._steps = [_step(node, opset) for node in graph.node if node.output[0] not in arrays]
+        self._inputs = [value.name for value in graph.input if value.name not in arrays]
+        self._outputs = [value.name for value in graph.output]
+        used = set(self._outputs).union(*(step.inputs for step in self._steps))
+        constants = {name: torch.tensor(array) for name, array in arrays.items() if name in used}
         self._weights = {name: f"weight{i}" for i, (name, x) in enumerate(constants.items()) if _is_weight(x)}
         for name, buffer in self._weights.items():
             self.register_buffer(buffer, constants[name])
         self._small = {name: x for name, x in constants.items() if name not in self._weights}
-        self._inputs = [value.name for value in graph.input if value.name not in constants]
-        self._outputs = [value.name for value in graph.output]
         self._last_use = {
             name: step for step in self._steps for name in step.inputs if name not in self._outputs
         }
@@ -59,9 +56,8 @@ class OnnxModule(nn.Module):
                 results = step.run(*(values[name] if name else None for name in step.inputs))
             except NotImplementedError as error:
                 raise _unsupported(f"{step.name} with {error}") from error
-            values.update(
-                zip(step.outputs, [results] if isinstance(results, Tensor) else results, strict=True)
-            )
+            outputs = [results] if isinstance(results, Tensor) else results
+            values.update(zip(step.outputs, outputs, strict=True))
             for name in step.inputs:
                 if self._last_use.get(name) is step:  # free activations as soon as they are spent
                     values.pop(name, None)
@@ -88,12 +84,8 @@ def _name(node: onnx.NodeProto) -> str:
 def _attribute(attribute: onnx.AttributeProto) -> Any:
     value = onnx.helper.get_attribute_value(attribute)
     if isinstance(value, onnx.TensorProto):
-        return _tensor(value)
+        return torch.tensor(onnx.numpy_helper.to_array(value))
     return value.decode() if isinstance(value, bytes) else value
-
-
-def _tensor(tensor: onnx.TensorProto) -> Tensor:
-    return torch.tensor(onnx.numpy_helper.to_array(tensor))
 
 
 def _is_weight(tensor: Tensor) -> bool:

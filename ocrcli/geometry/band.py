@@ -37,10 +37,11 @@ class Band:
         return cls(np.array([[0.0, 0], [width, 0]]), np.array([[0.0, height], [width, height]]))
 
     @classmethod
-    def within(cls, outline: Points) -> Self:
-        """From what `outline` gives."""
-        half = len(outline) // 2
-        return cls(outline[:half], outline[::-1][:half])
+    def within(cls, outline: ArrayLike) -> Self:
+        """The band that has this outline, as the method `outline` gives it."""
+        points = np.asarray(outline)
+        half = len(points) // 2
+        return cls(points[:half], points[::-1][:half])
 
     @property
     def curved(self) -> bool:
@@ -90,6 +91,10 @@ class Band:
         down = _unit(self.bottom - self.top) * across
         share = along / self.length
         return type(self)(self.top - down, self.bottom + down).section(-share, 1 + share)
+
+    def with_margins(self, along: float, across: float) -> Self:
+        """As `grown`, but in heights of the band."""
+        return self.grown(along * self.height, across * self.height)
 
     def section(self, start: float, stop: float) -> Self:
         """The part between two shares of the length. Past 0 and 1 the ends go on straight."""
@@ -145,6 +150,9 @@ class Band:
         top, bottom = (((_at(side, u) - low) * scale - 0.5).astype("f4") for side in (self.top, self.bottom))
         x, y = (top[:, axis] + v * (bottom - top)[:, axis] for axis in (0, 1))
         return cv2.remap(patch, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+    def straighten_grey(self, image: Pixels, width: int, height: int) -> Array:
+        return cv2.cvtColor(self.straighten(image, width, height), cv2.COLOR_RGB2GRAY)
 
 
 def _unit(vectors: Points) -> Points:

@@ -16,7 +16,7 @@ def resized(image: Pixels, width: int, height: int) -> Pixels:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
 
 
-def ground_colour(image: Pixels) -> list[float]:
+def background_colour(image: Pixels) -> list[float]:
     """The usual colour along the picture's edge."""
     colour: list[float] = np.median(
         np.vstack([image[0], image[-1], image[:, 0], image[:, -1]]), axis=0
@@ -28,4 +28,4 @@ def padded(image: Pixels, x: int, y: int) -> Pixels:
     """With margins of the ground's colour: `x` wide at the sides, `y` high above and below."""
     if not (x or y):
         return image
-    return cv2.copyMakeBorder(image, y, y, x, x, cv2.BORDER_CONSTANT, value=ground_colour(image))
+    return cv2.copyMakeBorder(image, y, y, x, x, cv2.BORDER_CONSTANT, value=background_colour(image))

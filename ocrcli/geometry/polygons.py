@@ -34,6 +34,19 @@ def extent(polygon: Polygon) -> tuple[float, float]:
     return width, (math.dist(top[0], polygon[-1]) + math.dist(top[-1], polygon[len(top)])) / 2
 
 
+def elongation(polygon: Polygon) -> float:
+    """Its longer side over its shorter one: about the length of its text, in letter heights."""
+    return max(sides := extent(polygon)) / max(min(sides), 1)
+
+
+def spanning(words: Sequence[Polygon], line: Polygon) -> Polygon:
+    """The quadrilateral from the first to the last of these words, in the direction of `line`'s top side."""
+    (x0, y0), (x1, y1) = line[:2]
+    places = [(x1 - x0) * word[0][0] + (y1 - y0) * word[0][1] for word in words]
+    first, last = words[places.index(min(places))], words[places.index(max(places))]
+    return first[0], last[len(last) // 2 - 1], last[len(last) // 2], first[-1]
+
+
 def heading(polygon: Polygon) -> float:
     """Radians clockwise by which the text is turned."""
     top_left, top_right, bottom_right, bottom_left = corners(polygon)
@@ -75,6 +88,17 @@ def shifted(region: Region, x: float, y: float) -> Region:
 def shape(points: Polygon | Points) -> shapely.Geometry:
     """A shape that is safe to intersect, even where a tight curve crosses itself."""
     return shapely.make_valid(shapely.Polygon(points))
+
+
+def overlapping(outline: shapely.Geometry, tree: shapely.STRtree, share: float) -> list[int]:
+    """Indices of the tree's shapes that share more than `share` of the smaller area with `outline`."""
+    near = tree.query(outline)
+    common = shapely.area(shapely.intersection(outline, others := tree.geometries[near]))
+    return list(map(int, near[common > share * np.minimum(outline.area, shapely.area(others))]))
+
+
+def without_overlaps(ranked: Sequence[Region], share: float) -> list[Region]:
+    return [ranked[index] for index in uncovered([shape(region.polygon) for region in ranked], share)]
 
 
 def uncovered(shapes: Sequence[shapely.Geometry], share: float) -> list[int]:

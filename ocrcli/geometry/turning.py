@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ocrcli.arrays import Pixels
-from ocrcli.geometry.canvas import ground_colour
+from ocrcli.geometry.canvas import background_colour
 from ocrcli.geometry.polygons import affine, rotation_matrix
 from ocrcli.results import Region
 
@@ -22,6 +22,6 @@ def read_turned(run: FindRegions, image: Pixels, angle: float) -> list[Region]:
     between_centres = np.column_stack([turn, to_page @ (0.5, 0.5, 1) - 0.5])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     upright = cv2.warpAffine(
-        image, between_centres, tuple(canvas), flags=flags, borderValue=ground_colour(image)
+        image, between_centres, tuple(canvas), flags=flags, borderValue=background_colour(image)
     )
     return [region.moved(affine(to_page)) for region in run(upright)]

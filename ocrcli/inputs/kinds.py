@@ -37,18 +37,18 @@ def is_pdf(head: bytes) -> bool:
 
 
 def is_pdf_file(path: str) -> bool:
-    try:
-        return os.path.isfile(path) and is_pdf(read_head(path))  # opening a pipe would block
-    except OSError:  # reading it will say why
-        return False
+    return is_pdf(_head_if_any(path))
 
 
 def is_readable(path: str) -> bool:
     """For files found in a folder. A telling suffix counts too, so that a damaged scan is reported."""
     if path[path.rfind(".") :].lower() in SUFFIXES:
         return True
+    return is_image(head := _head_if_any(path)) or bool(_PDF_START.match(head))
+
+
+def _head_if_any(path: str) -> bytes:
     try:
-        head = read_head(path) if os.path.isfile(path) else b""  # opening a pipe would block
-    except OSError:
-        return False
-    return is_image(head) or bool(_PDF_START.match(head))
+        return read_head(path) if os.path.isfile(path) else b""  # opening a pipe would block
+    except OSError:  # reported later, if the file is read
+        return b""

@@ -42,18 +42,15 @@ def finished(
             ordered += [replace(regions[index], block=number, line=at) for index in line]
         if part.table:
             cells = tuple(_cell(cell, part.table, frame, vocabulary) for cell in part.table.cells)
-            blocks.append(Block(part.kind, _outline(part.box, frame), cells=cells))
-        else:
-            points = frame.points(
-                tuple(p for line in lines for index in line for p in regions[index].polygon)
+            box = part.box
+            blocks.append(
+                Block(part.kind, frame.outline(box.left, box.top, box.right, box.bottom), cells=cells)
             )
+        else:
+            points = frame.points(tuple(p for line in lines for i in line for p in regions[i].polygon))
             outline = frame.outline(*points.min(axis=0), *points.max(axis=0))
             blocks.append(Block(part.kind, outline, _text(part, vocabulary) or None, part.level))
     return ordered, blocks
-
-
-def _outline(box: Run, frame: Frame) -> tuple[tuple[float, float], ...]:
-    return frame.outline(box.left, box.top, box.right, box.bottom)
 
 
 def _lines(part: Part) -> Iterator[list[int]]:

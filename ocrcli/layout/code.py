@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
 
+from ocrcli.layout.rows import grouped
 from ocrcli.layout.runs import Run
 
 Row = list[Run]
@@ -33,7 +34,8 @@ def code_spans(rows: Sequence[Row]) -> Iterator[range]:
         measured = [n for n in numbers if pitches[n]]
         if fitting and len(measured) > 1 and sum(signed[n] for n in measured) >= max(0.4 * len(measured), 2):
             own = [n for n in numbers if pitches[n] or signed[n] or _is_near(rows, n, measured)]
-            if _is_monospaced([run for n in measured for run in rows[n]], usual):
+            # Long lines of prose have an even pitch too, but their letters are narrower.
+            if usual > 0.48 * median(run.height for n in measured for run in rows[n]):
                 yield range(own[0], own[-1] + 1)
 
 
@@ -54,11 +56,7 @@ def indented(rows: Sequence[Row]) -> str:
 
 def _columns(lefts: Sequence[float], pitch: float) -> dict[float, int]:
     """Outlines start up to half a letter off, so those that start alike share a column."""
-    groups: list[list[float]] = []
-    for left in sorted(lefts):
-        if not groups or left - groups[-1][0] > 1.2 * pitch:
-            groups.append([])
-        groups[-1].append(left)
+    groups = grouped(sorted(lefts), lambda group, left: left - group[0] > 1.2 * pitch)
     margin = median(groups[0])
     return {left: round((median(group) - margin) / pitch) for group in groups for left in group}
 
@@ -70,11 +68,5 @@ def _pitch(row: Row) -> float | None:
 
 def _is_near(rows: Sequence[Row], number: int, measured: Sequence[int]) -> bool:
     nearest = min(measured[0], measured[-1], key=lambda other: abs(other - number))
-    return abs(rows[number][0].middle - rows[nearest][0].middle) < 2 * rows[nearest][0].height * abs(
-        number - nearest
-    )
-
-
-def _is_monospaced(runs: Sequence[Run], pitch: float) -> bool:
-    """Long lines of prose have an even pitch too, but their letters are narrower."""
-    return pitch > 0.48 * median(run.height for run in runs)
+    own, other = rows[number][0], rows[nearest][0]
+    return abs(own.middle - other.middle) < 2 * other.height * abs(number - nearest)

@@ -77,12 +77,8 @@ class Document:
             parts[index] = replace(parts[index], kind=kind, level=level)
         joined = parts[:1]
         for part in parts[1:]:
-            last = joined[-1]
-            if (
-                last.rows
-                and part.rows
-                and belong_together(last.rows, part.rows, (last.kind, part.kind), body)
-            ):
+            last, kinds = joined[-1], (joined[-1].kind, part.kind)
+            if last.rows and part.rows and belong_together(last.rows, part.rows, kinds, body):
                 part = replace(joined.pop(), rows=[*last.rows, *part.rows])
             joined.append(part)
         return joined

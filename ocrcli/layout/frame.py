@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Points
+from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import as_polygon, corners, rotation_matrix
 from ocrcli.layout.runs import Run, Stroke
 from ocrcli.results import Polygon, Region
@@ -41,11 +42,10 @@ class Frame:
             points = np.roll(corners(region.polygon), -1, axis=0)
         elif len(points) % 2:
             points = corners(region.polygon)
-        points = self.points(points)
-        top, bottom = points[: len(points) // 2], points[: len(points) // 2 - 1 : -1]
-        centre = (top + bottom) / 2
-        height = max(float(np.hypot(*(bottom - top).T).mean()), 1.0)
-        return Stroke(centre[::-1] if self.mirrored else centre, height, region.text or "")
+        band = Band.within(self.points(points))
+        return Stroke(
+            band.centre[::-1] if self.mirrored else band.centre, max(band.height, 1.0), region.text or ""
+        )
 
     def words(self, index: int, region: Region) -> list[Run]:
         """In the order of its text, each with its own box."""

@@ -11,6 +11,7 @@ from statistics import fmean, median
 import numpy as np
 
 from ocrcli.arrays import Array
+from ocrcli.geometry.polygons import spanning
 from ocrcli.layout.patterns import is_figure
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.runs import Run
@@ -98,18 +99,10 @@ def _cut(region: Region, starts: Sequence[int]) -> Iterator[Region]:
         return
     for start, stop in pairwise([0, *starts, len(region.words)]):
         words = region.words[start:stop]
-        left, right = words[0].polygon, words[-1].polygon
-        if _along(region, left) > _along(region, right):  # right-to-left text
-            left, right = right, left
         yield replace(
             region,
-            polygon=(left[0], right[1], right[2], left[3]),
+            polygon=spanning([words[0].polygon, words[-1].polygon], region.polygon),
             text=" ".join(word.text for word in words),
             text_score=fmean(word.text_score for word in words),
             words=words,
         )
-
-
-def _along(region: Region, outline: Sequence[tuple[float, float]]) -> float:
-    (x0, y0), (x1, y1) = region.polygon[:2]
-    return (x1 - x0) * outline[0][0] + (y1 - y0) * outline[0][1]

@@ -1,23 +1,29 @@
 """Rows within one column."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from ocrcli.layout.runs import Run
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Run)
 
 NEAR = 64  # runs of a row, the latest, among which the nearest is sought
 
 
+def grouped(items: Iterable[T], is_apart: Callable[[list[T], T], bool]) -> list[list[T]]:
+    """In their order. An item starts a new group if it is apart from the group before it."""
+    groups: list[list[T]] = []
+    for item in items:
+        if not groups or is_apart(groups[-1], item):
+            groups.append([])
+        groups[-1].append(item)
+    return groups
+
+
 def rows_of(runs: Sequence[R]) -> list[list[R]]:
     """Top to bottom, each from left to right."""
-    rows: list[list[R]] = []
-    for run in sorted(runs, key=lambda run: (run.middle, run.left)):
-        if rows and _fits(run, rows[-1]):
-            rows[-1].append(run)
-        else:
-            rows.append([run])
+    rows = grouped(sorted(runs, key=lambda run: (run.middle, run.left)), lambda row, run: not _fits(run, row))
     return [sorted(row, key=lambda run: run.left) for row in rows]
 
 

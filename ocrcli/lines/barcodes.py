@@ -16,7 +16,7 @@ def is_barcode(image: Pixels, band: Band) -> bool:
     width = round(STRIP_HEIGHT * band.length / band.height)
     if width < 2 * MIN_BARS:
         return False
-    grey = cv2.cvtColor(band.straighten(image, width, STRIP_HEIGHT), cv2.COLOR_RGB2GRAY)
+    grey = band.straighten_grey(image, width, STRIP_HEIGHT)
     _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
     return _is_bars(1 - light) or _is_bars(light)
 

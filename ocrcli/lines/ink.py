@@ -25,7 +25,7 @@ class Ink:
     @classmethod
     def of(cls, image: Pixels, frame: Band, line_height: float) -> "Ink":
         width, height = (max(round(side * HEIGHT / line_height), 1) for side in (frame.length, frame.height))
-        grey = cv2.cvtColor(frame.straighten(image, width, height), cv2.COLOR_RGB2GRAY).astype(np.float32)
+        grey = frame.straighten_grey(image, width, height).astype(np.float32)
         difference = np.abs(grey - np.median(grey))
         contrast = difference / max(float(difference.max()), CONTRAST / EDGE)
         _, labels, stats, _ = cv2.connectedComponentsWithStats((contrast > EDGE).view(np.uint8))

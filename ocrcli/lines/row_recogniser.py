@@ -2,11 +2,10 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels
@@ -15,42 +14,42 @@ from ocrcli.geometry.band import Band
 from ocrcli.nn.levels import levelled
 from ocrcli.nn.rows import FRAME, HEIGHT, STEP, packed
 from ocrcli.plugin import Reading, Recogniser
-from ocrcli.writing.beam_search import Mark
+from ocrcli.writing.beam_search import Peak
 from ocrcli.writing.scripts import is_attached, scripts_in
 
 ROW = 4096  # pixels
 ROW_STEP = 512  # rows are padded to multiples of it, since each new shape costs an engine time
 
 Place = Callable[[Array], Array]  # from a strip's columns to shares of its band's length
-Decode = Callable[[Array], Sequence[Mark]]  # from a strip's frames to its characters
+Decode = Callable[[Array], Sequence[Peak]]  # from a strip's frames to its characters
 
 
 @dataclass(frozen=True, slots=True)
 class Framing:
-    """How a band is cut out. Detectors leave out marks above and below, so it gets margins."""
+    """How a band is cut out. Detectors leave out accents above and below, so it gets margins."""
 
     margin_along: float  # in heights of the band
     margin_across: float
     stretch: float  # of a strip's natural width
-    #: In heights of the band: how much earlier the network marks a character than `words.py` expects.
+    #: In heights of the band: how much earlier the network peaks a character than `words.py` expects.
     lead: float = 0
 
     def outputs(
         self, network: Network, image: Pixels, bands: Sequence[Band], shrink: int = 1
     ) -> list[tuple[Place, list[Array]]]:
         """For each band, where its strip's columns lie, and its part of each of the network's outputs."""
-        framed = [
-            band.grown(self.margin_along * band.height, self.margin_across * band.height) for band in bands
-        ]
+        framed = [band.with_margins(self.margin_along, self.margin_across) for band in bands]
         widths = [max(round(self.stretch * HEIGHT * band.length / band.height / 2), 4) * 2 for band in framed]
+        rows = defaultdict(list)  # each with its strips' indices and first columns
+        for index, (row, first) in enumerate(packed(widths, ROW)):
+            rows[row].append((index, first))
         found = {}
-        for members in _rows(widths):
+        for members in rows.values():
             length = -(-max(first + widths[index] + STEP for index, first in members) // ROW_STEP) * ROW_STEP
             pixels = np.zeros((1, HEIGHT // shrink, length // shrink), np.uint8)
             for index, first in members:
-                strip = framed[index].straighten(image, widths[index] // shrink, HEIGHT // shrink)
-                grey = levelled(cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY))
-                pixels[0, :, first // shrink :][:, : grey.shape[1]] = grey
+                strip = framed[index].straighten_grey(image, widths[index] // shrink, HEIGHT // shrink)
+                pixels[0, :, first // shrink :][:, : strip.shape[1]] = levelled(strip)
             outputs = [(output[0], length // output.shape[1]) for output in network(pixels)]
             for index, first in members:
                 stop = first + widths[index]
@@ -78,13 +77,13 @@ class RowRecogniser(Recogniser):
         return [reading_of(self._decode(outputs[0]), place, self._classes) for place, outputs in found]
 
 
-def reading_of(marks: Sequence[Mark], place: Place, classes: Sequence[str]) -> Reading:
+def reading_of(peaks: Sequence[Peak], place: Place, classes: Sequence[str]) -> Reading:
     """The network writes letters and their accents apart, and they are joined here."""
-    middles = place((np.array([frame for _, frame, _ in marks]) + 0.5) * FRAME).tolist()
+    middles = place((np.array([frame for _, frame, _ in peaks]) + 0.5) * FRAME).tolist()
     characters: list[str] = []
     scores: list[float] = []
     positions: list[float] = []
-    for (index, _, score), middle in zip(marks, middles, strict=True):
+    for (index, _, score), middle in zip(peaks, middles, strict=True):
         character = classes[index]
         if is_attached(character) and characters and characters[-1] != " ":
             characters[-1] = unicodedata.normalize("NFC", characters[-1] + character)
@@ -94,11 +93,3 @@ def reading_of(marks: Sequence[Mark], place: Place, classes: Sequence[str]) -> R
             scores.append(score)
             positions.append(middle)
     return Reading(tuple(characters), tuple(scores), tuple(positions))
-
-
-def _rows(widths: Sequence[int]) -> Iterator[list[tuple[int, int]]]:
-    """Each with its strips' indices and first columns."""
-    rows = defaultdict(list)
-    for index, (row, first) in enumerate(packed(widths, ROW)):
-        rows[row].append((index, first))
-    return iter(rows.values())

@@ -11,7 +11,7 @@ from ocrcli.nn.levels import DEVIATION, MIDDLE
 from ocrcli.nn.resnet import Basic
 
 
-class Block(nn.Module):
+class ConvNextBlock(nn.Module):
     """A ConvNeXt block (Liu et al. 2022) along the line."""
 
     def __init__(self, channels: int, reach: int, expansion: int) -> None:
@@ -30,7 +30,7 @@ class Block(nn.Module):
 
 
 class Trunk(nn.Module):
-    def __init__(self, convs: nn.Sequential, column: int, blocks: list[Block]) -> None:
+    def __init__(self, convs: nn.Sequential, column: int, blocks: list[ConvNextBlock]) -> None:
         """The convolutions take 8 pixels to one column of `column` features."""
         super().__init__()
         channels = blocks[0].along.in_channels
@@ -50,26 +50,22 @@ class Trunk(nn.Module):
         return normed
 
 
-def reading_trunk(wide: int, blocks: int) -> Trunk:
-    """For strips 48 high."""
-    convs = nn.Sequential(
-        ConvNorm(1, wide // 8, 3, stride=2),
-        Basic(wide // 8, wide // 4, 2),
-        Basic(wide // 4, wide // 2, (2, 1)),
-        Basic(wide // 2, wide, 2),  # 3 rows
-    )
-    return Trunk(convs, 3 * wide, [Block(wide, 3, 3) for _ in range(blocks)])
-
-
 class LineReader(nn.Module):
-    """The trunk with a CTC head, whose first class is the blank."""
+    """A trunk for strips 48 pixels high, with a CTC head."""
 
-    def __init__(self, channels: int, blocks: int, classes: int) -> None:
+    def __init__(self, channels: int, blocks: int, classes: int, *, blank_first: bool = True) -> None:
         super().__init__()
-        self.trunk = reading_trunk(channels, blocks)
+        convs = nn.Sequential(
+            ConvNorm(1, channels // 8, 3, stride=2),
+            Basic(channels // 8, channels // 4, 2),
+            Basic(channels // 4, channels // 2, (2, 1)),
+            Basic(channels // 2, channels, 2),  # 3 rows
+        )
+        self.trunk = Trunk(convs, 3 * channels, [ConvNextBlock(channels, 3, 3) for _ in range(blocks)])
         self.split = nn.Linear(channels, 2 * channels)  # two frames a column, for narrow letters and marks
         self.classify = nn.Linear(channels, classes)
-        self.classify.bias.data[0] = math.log(classes)  # most frames are blank, which takes long to learn
+        if blank_first:  # most frames are blank, and starting with that bias saves many steps
+            self.classify.bias.data[0] = math.log(classes)
 
     def characters(self, columns: Tensor) -> Tensor:
         """The trunk's (B, W/8, C) -> logits (B, W/4, classes)."""

@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
 
-from ocrcli.outputs.writer import TextualWriter
+from ocrcli.outputs.writer import Subject, TextualWriter
 from ocrcli.results import Page
 
 SCHEMA = 1
@@ -22,8 +22,7 @@ class JsonLinesWriter(TextualWriter):
         return _dumps(_data(page))
 
     def ends(self) -> tuple[str, str]:
-        head = _dumps({"schema": SCHEMA, "source": self.subject.source, "model": self.subject.model})
-        return f'{head[:-1]}, "pages": [', "]}\n"
+        return _head(self.subject)[:-1] + ', "pages": [', "]}\n"
 
 
 class JsonWriter(TextualWriter):
@@ -34,14 +33,15 @@ class JsonWriter(TextualWriter):
         return "    " + text.replace("\n", "\n    ")
 
     def ends(self) -> tuple[str, str]:
-        head = _dumps(
-            {"schema": SCHEMA, "source": self.subject.source, "model": self.subject.model}, indent=2
-        )
-        return head[:-2] + ',\n  "pages": [\n', "\n  ]\n}\n"
+        return _head(self.subject, indent=2)[:-2] + ',\n  "pages": [\n', "\n  ]\n}\n"
 
 
 def failure_line(source: str, error: str) -> bytes:
     return (_dumps({"schema": SCHEMA, "source": source, "error": error}) + "\n").encode()
+
+
+def _head(subject: Subject, indent: int | None = None) -> str:
+    return _dumps({"schema": SCHEMA, "source": subject.source, "model": subject.model}, indent)
 
 
 def _data(value: Any, digits: int = 4) -> Any:

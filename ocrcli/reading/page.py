@@ -9,7 +9,7 @@ import numpy as np
 from ocrcli.arrays import Pixels
 from ocrcli.errors import InputError
 from ocrcli.geometry.paper import is_paper
-from ocrcli.geometry.polygons import bounds, extent, shifted
+from ocrcli.geometry.polygons import bounds, elongation, shifted
 from ocrcli.geometry.turning import FindRegions
 from ocrcli.inputs.options import Crop
 from ocrcli.inputs.page import PageImage
@@ -40,7 +40,8 @@ def read_page(
     height, width = image.pixels.shape[:2]
     unread, shown = list(filter(is_unread, regions)), [region for region in regions if not is_unread(region)]
     # In a photo most of what is left unread is clutter, so only paper has its places marked.
-    has_writing = shown or any(map(_is_oblong, unread))
+    # A texture or a picture can pass for one huge letter, but hardly for an oblong word.
+    has_writing = shown or any(elongation(region.polygon) > 2 for region in unread)
     on_paper = is_paper(image.pixels, regions)
     if has_writing and on_paper:
         shown += (Region(region.polygon, 0, UNREAD, 0) for region in unread)
@@ -72,11 +73,6 @@ def read_page(
         blocks,
         placeholders,
     )
-
-
-def _is_oblong(region: Region) -> bool:
-    """A texture or a picture can pass for one huge letter, but hardly for a word."""
-    return max(sides := extent(region.polygon)) > 2 * min(sides)
 
 
 def _placeholders_apart(laid: Iterable[Region]) -> tuple[tuple[Region, ...], tuple[Placeholder, ...]]:

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from ocrcli.arrays import Pixels
-from ocrcli.geometry.polygons import as_polygon, bounds, extent, shape
+from ocrcli.geometry.polygons import as_polygon, bounds, extent, shape, spanning
 from ocrcli.geometry.turning import FindRegions
 from ocrcli.inputs.page import PdfPage, TypedWord
 from ocrcli.plugin import ScriptFinder
@@ -48,27 +48,17 @@ def _in_lines(words: Sequence[TypedWord], sound: Sequence[TypedWord]) -> Iterato
         parts = [list(part) for is_sound, part in groupby(line, lambda word: id(word) in known) if is_sound]
         count = sum(map(len, parts))
         # The pieces of a line that runs both ways could not be put back in order.
-        if count == len(line) or (
-            2 * count >= len(line) and not any(has_right_to_left(w.text) for w in line)
-        ):
+        is_enough = 2 * count >= len(line) and not any(has_right_to_left(word.text) for word in line)
+        if count == len(line) or is_enough:
             yield from parts
 
 
 def _region(words: Sequence[TypedWord]) -> Region:
     text = " ".join(word.text for word in words)
     own = tuple(Word(word.polygon, word.text, 1.0) for word in words)
-    return Region(_around([word.polygon for word in words]), 1.0, text, 1.0, own, typed=True)
-
-
-def _around(polygons: Sequence[Sequence[tuple[float, float]]]) -> tuple[tuple[float, float], ...]:
-    """Boxes of one line, in any order."""
-    (x0, y0), (x1, y1) = polygons[0][:2]
-
-    def along(polygon: Sequence[tuple[float, float]]) -> float:
-        return (x1 - x0) * polygon[0][0] + (y1 - y0) * polygon[0][1]
-
-    first, last = min(polygons, key=along), max(polygons, key=along)
-    return first[0], last[len(last) // 2 - 1], last[len(last) // 2], first[-1]
+    return Region(
+        spanning([word.polygon for word in words], words[0].polygon), 1.0, text, 1.0, own, typed=True
+    )
 
 
 def _without(pixels: Pixels, words: Sequence[TypedWord]) -> Pixels:
@@ -97,6 +87,6 @@ def _not_typed(regions: Sequence[Region], typed: Sequence[TypedWord]) -> list[Re
         if len(words) == len(region.as_words()):
             kept.append(region)
         elif words:
-            polygon = as_polygon(np.array(_around([word.polygon for word in words])))
+            polygon = as_polygon(np.array(spanning([word.polygon for word in words], words[0].polygon)))
             kept.append(replace(region, polygon=polygon, text=" ".join(w.text for w in words), words=words))
     return kept

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-import numpy as np
-
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import extent
@@ -63,7 +61,7 @@ def _has_guesses(word: TypedWord, reading: Reading) -> bool:
 def _examined(
     checker: ScriptFinder, pixels: Pixels, words: Sequence[TypedWord]
 ) -> Sequence[tuple[Reading, Sequence[Stretch]]]:
-    bands = [Band(np.array(word.polygon[:2]), np.array(word.polygon[:1:-1])) for word in words]
+    bands = [Band.within(word.polygon) for word in words]
     return checker.examine(pixels, bands) if bands else []
 
 

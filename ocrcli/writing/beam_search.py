@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 
 import numpy as np
 
 from ocrcli.arrays import Array
+from ocrcli.writing.ctc import best_path
 from ocrcli.writing.ngrams import Ngrams
 
 BEAM = 6
@@ -16,40 +15,40 @@ FAR_BEHIND = 1e-3  # a text that is this much less likely than the best is given
 WEIGHT = 0.45  # of the n-grams, beside the picture
 USUAL = -2.5  # a character's log probability; without it, they would favour short texts
 
-Mark = tuple[int, int, float]  # a class, the frame where it is likeliest, and that probability
+Peak = tuple[int, int, float]  # a character's class, the frame where it is likeliest, and that probability
 
 
 @dataclass(slots=True)
 class _Prefix:
-    marks: tuple[Mark, ...]
+    peaks: tuple[Peak, ...]
     context: int
     in_blank: float = 0  # the probability of the paths that end so,
     in_letter: float = 0  # and of those that end in its last character
-    best: float = 0  # of the path that gave its marks
+    best: float = 0  # of the path that gave its peaks
 
 
-def decoded(frames: Array, ngrams: Ngrams | None, weight: float = WEIGHT) -> tuple[Mark, ...]:
+def decoded(frames: Array, ngrams: Ngrams | None, weight: float = WEIGHT) -> tuple[Peak, ...]:
+    """Without n-grams, or if no frame is in doubt, this is greedy decoding."""
     if not ngrams:
-        return _best_path(frames)
+        return _greedy(frames)
     likely = frames >= np.minimum(frames.max(axis=1, keepdims=True), LEAST)
     if likely.sum() == len(frames):
-        return _best_path(frames)
+        return _greedy(frames)
     options: list[list[tuple[int, float]]] = [[] for _ in frames]
-    for frame, index, share in zip(
-        *(each.tolist() for each in (*np.nonzero(likely), frames[likely])), strict=True
-    ):
+    for (frame, index), share in zip(np.argwhere(likely).tolist(), frames[likely].tolist(), strict=True):
         options[frame].append((index, share))
     beam: dict[tuple[int, ...], _Prefix] = {(): _Prefix((), ngrams.start, in_blank=1)}
     is_blank = ~likely[:, 1:].any(axis=1)
     # A sure blank after another changes nothing.
     for frame in np.flatnonzero(~(is_blank & np.append(False, is_blank[:-1]))).tolist():
         beam = _advanced(beam, frame, options[frame], ngrams, weight)
-    return next(iter(beam.values())).marks
+    return next(iter(beam.values())).peaks
 
 
-def _best_path(frames: Array) -> tuple[Mark, ...]:
-    steps = zip(frames.argmax(axis=1).tolist(), range(len(frames)), frames.max(axis=1).tolist(), strict=True)
-    return tuple(max(run, key=itemgetter(2)) for index, run in groupby(steps, itemgetter(0)) if index)
+def _greedy(frames: Array) -> tuple[Peak, ...]:
+    classes, scores = frames.argmax(axis=1), frames.max(axis=1)
+    peaks, _ = best_path(classes, scores)
+    return tuple(zip(classes[peaks].tolist(), peaks.tolist(), scores[peaks].tolist(), strict=True))
 
 
 def _advanced(
@@ -63,28 +62,28 @@ def _advanced(
     following: dict[tuple[int, ...], _Prefix] = {}
 
     def add(
-        text: tuple[int, ...], marks: tuple[Mark, ...], context: int, blank: float, letter: float
+        text: tuple[int, ...], peaks: tuple[Peak, ...], context: int, blank: float, letter: float
     ) -> None:
-        prefix = following.get(text) or following.setdefault(text, _Prefix(marks, context))
+        prefix = following.get(text) or following.setdefault(text, _Prefix(peaks, context))
         prefix.in_blank += blank
         prefix.in_letter += letter
         if blank + letter > prefix.best:
-            prefix.marks, prefix.best = marks, blank + letter
+            prefix.peaks, prefix.best = peaks, blank + letter
 
     for text, prefix in beam.items():
-        marks, total = prefix.marks, prefix.in_blank + prefix.in_letter
+        peaks, total = prefix.peaks, prefix.in_blank + prefix.in_letter
         for index, share in options:
             if not index:
-                add(text, marks, prefix.context, total * share, 0)
+                add(text, peaks, prefix.context, total * share, 0)
                 continue
             repeats = bool(text) and text[-1] == index
             if repeats and prefix.in_letter:
-                peak = (*marks[:-1], (index, frame, share)) if share > marks[-1][2] else marks
-                add(text, peak, prefix.context, 0, prefix.in_letter * share)
+                updated = (*peaks[:-1], (index, frame, share)) if share > peaks[-1][2] else peaks
+                add(text, updated, prefix.context, 0, prefix.in_letter * share)
             if before := prefix.in_blank if repeats else total:
                 likelihood, context = ngrams.after(prefix.context, index)
                 letter = before * share * math.exp(weight * (likelihood - USUAL))
-                add((*text, index), (*marks, (index, frame, share)), context, 0, letter)
+                add((*text, index), (*peaks, (index, frame, share)), context, 0, letter)
     ranked = sorted(following.items(), key=lambda item: -item[1].in_blank - item[1].in_letter)[:BEAM]
     top = ranked[0][1].in_blank + ranked[0][1].in_letter
     for _, prefix in ranked:

@@ -6,33 +6,31 @@ import numpy as np
 
 from ocrcli.arrays import Array
 from ocrcli.engines import Network
+from ocrcli.writing.ctc import best_path
 from ocrcli_abcnetv2.alphabet import UNKNOWN
 
 START = 0  # also an ordinary character
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Transcript:
     text: str
     score: float  # mean probability of its characters, or of its end if it has none
-    truncated: bool
+    truncated: bool = False
 
 
-def decode_ctc(log_probabilities: Array, alphabet: str) -> list[Reading]:
-    """(K, W, classes), with the blank last. A run of equal columns is one character."""
+def decode_ctc(log_probabilities: Array, alphabet: str) -> list[Transcript]:
+    """Decodes (K, W, classes), whose last class is the blank."""
     readings = []
-    for ids, scores in zip(
-        log_probabilities.argmax(axis=2), np.exp(log_probabilities.max(axis=2)), strict=True
-    ):
-        starts = np.flatnonzero(np.diff(ids, prepend=-1))
-        written = ids[starts] <= len(alphabet)
-        text = "".join((alphabet + UNKNOWN)[index] for index in ids[starts][written])
-        score = np.maximum.reduceat(scores, starts)[written].mean() if text else 0
-        readings.append(Reading(text, float(score), truncated=False))
+    for frames in log_probabilities:
+        ids, scores = frames.argmax(axis=1), np.exp(frames.max(axis=1))
+        peaks, _ = best_path(ids, scores, blank=len(alphabet) + 1)
+        text = "".join((alphabet + UNKNOWN)[index] for index in ids[peaks])
+        readings.append(Transcript(text, float(scores[peaks].mean()) if text else 0.0))
     return readings
 
 
-def decode(decoder: Network, encoded: Array, alphabet: str, steps: int) -> list[Reading]:
+def decode(decoder: Network, encoded: Array, alphabet: str, steps: int) -> list[Transcript]:
     """Runs the attention decoder on (K, W, C). Texts that have ended leave the batch."""
     count = len(encoded)
     end = len(alphabet) + 1
@@ -49,6 +47,6 @@ def decode(decoder: Network, encoded: Array, alphabet: str, steps: int) -> list[
     characters = alphabet + UNKNOWN
     texts = ["".join(characters[index] for index in row if index != end) for row in ids]
     return [
-        Reading(text, float(row[: max(len(text), 1)].mean()), truncated=len(text) == steps)
+        Transcript(text, float(row[: max(len(text), 1)].mean()), truncated=len(text) == steps)
         for text, row in zip(texts, probabilities, strict=True)
     ]

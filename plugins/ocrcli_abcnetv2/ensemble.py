@@ -9,12 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
 import shapely
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.polygons import shape, uncovered
+from ocrcli.geometry.polygons import overlapping, shape, without_overlaps
 from ocrcli.lines import LineModel, as_region
 from ocrcli.plugin import Detection, Model, Scripts
 from ocrcli.results import Region
@@ -84,8 +83,7 @@ class EnsembleModel(Model):
             for _, each in ranked
             if each.look == 0 or each.region.score > FIRM_OUTLINE
         ]
-        regions = foreign + read + doubtful
-        return [regions[index] for index in uncovered([shape(each.polygon) for each in regions], OVERLAP)]
+        return without_overlaps(foreign + read + doubtful, OVERLAP)
 
     def _is_text(self, candidate: _Candidate, merit: float) -> bool:
         if self._min_score is None or not candidate.region.text:
@@ -98,7 +96,7 @@ class EnsembleModel(Model):
             for look, regions in enumerate(self._spotter.looks(image), 1)
             for region in regions
             if self._min_score is not None or region.score >= FAINT or (region.text_score or 0) >= GARBLED
-            if min((band := Band.within(np.array(region.polygon))).length, band.height) > 2
+            if min((band := Band.within(region.polygon)).length, band.height) > 2
         ]
         lines = self._lines.read(image, [Detection(band, region.score) for _, region, band in found])
         for (look, region, _), line in zip(found, lines, strict=True):
@@ -129,12 +127,8 @@ def _words_of(line: Region) -> Iterator[_Candidate]:
 def _merits(candidates: Sequence[_Candidate]) -> Iterator[float]:
     tree = shapely.STRtree([shape(each.region.polygon) for each in candidates])
     for each, outline in zip(candidates, tree.geometries, strict=True):
-        text, touching = _plain(each.region.text), tree.query(outline)
-        others = tree.geometries[touching]
-        shared = shapely.area(shapely.intersection(outline, others))
-        near = [
-            candidates[i] for i in touching[shared > NEAR * np.minimum(outline.area, shapely.area(others))]
-        ]
+        text = _plain(each.region.text)
+        near = [candidates[index] for index in overlapping(outline, tree, NEAR)]
         seconds = {other.look for other in near if _plain(other.region.text) == text} - {each.look}
         confirmed = bool(text) and any(other.second_reading == text for other in near)
         letters = min(len(text), 2 * USUAL_LETTERS) - USUAL_LETTERS

@@ -7,12 +7,13 @@ from torch import Tensor, nn
 
 from ocrcli.nn.conv import fold_batch_norms
 from ocrcli.nn.poolers import POOLERS
+from ocrcli.nn.rows import HEIGHT
 from ocrcli.nn.state import load_state
 from ocrcli_abcnetv2.checkpoint import load_checkpoint
 from ocrcli_abcnetv2.detector import Detector
 from ocrcli_abcnetv2.recogniser import CoordConv, CtcDecoder, Decoder, Encoder, PixelBranch, WordReader
 from ocrcli_abcnetv2.settings import Settings
-from ocrcli_abcnetv2.strips import HEIGHT, WIDTH
+from ocrcli_abcnetv2.strips import WIDTH
 
 
 def build_network(settings: Settings) -> nn.ModuleDict:
@@ -50,10 +51,8 @@ def build_stages(
         del network["ctc"]
     height, width = settings.pool
     image, curves = torch.zeros(1, 3, 288, 416), torch.zeros(3, 8, 2)
-    window, encoded = (
-        torch.zeros(1, settings.channels, 12, 20),
-        torch.zeros(3, width, settings.encoder_channels),
-    )
+    window = torch.zeros(1, settings.channels, 12, 20)
+    encoded = torch.zeros(3, width, settings.encoder_channels)
     examples = {
         "detector": (image,),
         "coordconv": (window, torch.zeros(1, 2, 12, 20)),

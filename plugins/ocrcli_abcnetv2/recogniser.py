@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 from ocrcli.nn.conv import ConvNorm
 from ocrcli.nn.poolers import Pooler
-from ocrcli.nn.trunk import reading_trunk
+from ocrcli.nn.trunk import LineReader
 
 NOISE = 6  # grey levels: fainter contrast is not amplified in full
 DROPOUT = 0.1
@@ -86,18 +86,12 @@ class CtcDecoder(nn.Linear):
         return super().forward(input).float().log_softmax(dim=-1)
 
 
-class WordReader(nn.Module):
+class WordReader(LineReader):
     """Reads a word from the page's own pixels. It needs no detector, so it can learn from far more words."""
 
     def __init__(self, blocks: int, classes: int) -> None:
-        super().__init__()
-        self.trunk = reading_trunk(READER_CHANNELS, blocks)
-        self.split = nn.Linear(READER_CHANNELS, 2 * READER_CHANNELS)
-        self.classify = CtcDecoder(READER_CHANNELS, classes)
+        super().__init__(READER_CHANNELS, blocks, classes, blank_first=False)
 
-    def forward(self, strips: Tensor) -> Tensor:
+    def forward(self, rows: Tensor) -> Tensor:
         """uint8 (K, 48, W) -> log-probabilities (K, W/4, classes)."""
-        pairs = F.gelu(self.split(self.trunk(strips)))
-        frames = torch.unflatten(pairs, 2, (2, READER_CHANNELS)).flatten(1, 2)
-        log_probabilities: Tensor = self.classify(frames)
-        return log_probabilities
+        return self.logits(rows).float().log_softmax(dim=-1)

@@ -10,9 +10,9 @@ import numpy as np
 import shapely
 
 from ocrcli.arrays import Points
-from ocrcli.geometry.polygons import as_polygon, shape, uncovered
+from ocrcli.geometry.polygons import as_polygon, without_overlaps
 from ocrcli.results import Region, Word
-from ocrcli_abcnetv2.decoding import Reading
+from ocrcli_abcnetv2.decoding import Transcript
 from ocrcli_abcnetv2.strips import band_of
 
 STRAIGHT = 0.03  # a side that strays less than this share of the height from its chord
@@ -23,28 +23,24 @@ def region_of(curve: Points, score: float) -> Region:
     return Region(as_polygon(_outline(curve)), score, bezier=as_polygon(curve))
 
 
-def with_reading(region: Region, reading: Reading) -> Region:
+def with_reading(region: Region, reading: Transcript) -> Region:
     """The network places whole instances, so a line's words get even shares of it by their length."""
     band, length = band_of(np.array(region.bezier)), len(reading.text)
-    words = tuple(
-        Word(
-            region.polygon
-            if len(word[0]) == length
-            else as_polygon(band.section(word.start() / length, word.end() / length).outline()),
-            word[0],
-            reading.score,
+    words = []
+    for word in re.finditer(r"\S+", reading.text):
+        start, stop = word.start() / length, word.end() / length
+        outline = (
+            region.polygon if len(word[0]) == length else as_polygon(band.section(start, stop).outline())
         )
-        for word in re.finditer(r"\S+", reading.text)
-    )
+        words.append(Word(outline, word[0], reading.score))
     return replace(
-        region, text=reading.text, text_score=reading.score, words=words, truncated=reading.truncated
+        region, text=reading.text, text_score=reading.score, words=tuple(words), truncated=reading.truncated
     )
 
 
 def best_of(regions: Iterable[Region]) -> list[Region]:
     """Where they overlap, the surest and most complete one stays."""
-    ranked = sorted(regions, key=lambda region: -_merit(region))
-    return [ranked[index] for index in uncovered([shape(region.polygon) for region in ranked], OVERLAP)]
+    return without_overlaps(sorted(regions, key=lambda region: -_merit(region)), OVERLAP)
 
 
 def without_repeats(regions: Iterable[Region]) -> list[Region]:
@@ -67,6 +63,5 @@ def _outline(curve: Points) -> Points:
         shapely.LineString(side).hausdorff_distance(shapely.LineString(side[[0, -1]]))
         for side in (band.top, band.bottom)
     )
-    return (
-        curve[[0, 3, 4, 7]] if strays < STRAIGHT * band.height else np.vstack([band.top, band.bottom[::-1]])
-    )
+    is_straight = strays < STRAIGHT * band.height
+    return curve[[0, 3, 4, 7]] if is_straight else np.vstack([band.top, band.bottom[::-1]])

@@ -8,7 +8,7 @@ import numpy as np
 from ocrcli.arrays import Pixels
 from ocrcli.engines import Network
 from ocrcli.results import Region
-from ocrcli_abcnetv2.decoding import Reading, decode_ctc
+from ocrcli_abcnetv2.decoding import Transcript, decode_ctc
 from ocrcli_abcnetv2.regions import region_of, with_reading
 from ocrcli_abcnetv2.spelling import Speller, plain
 from ocrcli_abcnetv2.strips import LONGEST, band_of, lengthened, strips_of
@@ -57,6 +57,4 @@ def _settled(first: Region, second: Region) -> Region:
     """The word reader's opinion is the better one."""
     if not second.text or plain(first.text or "") != plain(second.text):
         return second
-    return with_reading(
-        second, Reading(second.text, 1 - AGREED * (1 - (second.text_score or 0)), truncated=False)
-    )
+    return with_reading(second, Transcript(second.text, 1 - AGREED * (1 - (second.text_score or 0))))

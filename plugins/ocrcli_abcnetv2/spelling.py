@@ -10,7 +10,7 @@ from ocrcli.arrays import Array
 from ocrcli.writing.beam_search import decoded
 from ocrcli.writing.ngrams import Ngrams
 from ocrcli_abcnetv2.alphabet import UNKNOWN
-from ocrcli_abcnetv2.decoding import Reading, decode_ctc
+from ocrcli_abcnetv2.decoding import Transcript, decode_ctc
 
 TABLE = Path(__file__).with_name("spelling.safetensors")
 #: What the table counts, after CTC's blank. It does not depend on a model's alphabet.
@@ -35,15 +35,14 @@ class Speller:
         weights = [1 if character.isascii() else ACCENT for character in alphabet]
         self._forms = self._folding * np.array([*weights, 0, 0])[:, None]
 
-    def readings(self, log_probabilities: Array) -> list[Reading]:
+    def readings(self, log_probabilities: Array) -> list[Transcript]:
         """As `decode_ctc`. A code, or a word with a character that the table lacks, stays as it looks."""
         pairs = zip(np.exp(log_probabilities), decode_ctc(log_probabilities, self._alphabet), strict=True)
         return [self._spelled(frames) if _is_word(seen.text) else seen for frames, seen in pairs]
 
-    def _spelled(self, frames: Array) -> Reading:
+    def _spelled(self, frames: Array) -> Transcript:
         ending = np.eye(2, len(SYMBOLS))  # a blank and a space, so that the word's end counts too
-        marks = decoded(np.vstack([frames @ self._folding, ending]), self._ngrams, WEIGHT)[:-1]
-        text = "".join(
-            self._alphabet[(frames[at] * self._forms[:, symbol]).argmax()] for symbol, at, _ in marks
-        )
-        return Reading(text, float(np.mean([share for *_, share in marks] or 0)), truncated=False)
+        peaks = decoded(np.vstack([frames @ self._folding, ending]), self._ngrams, WEIGHT)[:-1]
+        ids = ((frames[at] * self._forms[:, symbol]).argmax() for symbol, at, _ in peaks)
+        text = "".join(self._alphabet[index] for index in ids)
+        return Transcript(text, float(np.mean([share for *_, share in peaks] or 0)))

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels, Points
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.bezier import bernstein, trace
 from ocrcli.nn.levels import levelled
+from ocrcli.nn.rows import HEIGHT
 
-HEIGHT, WIDTH = 48, 192  # a longer word is squeezed
+WIDTH = 192  # pixels of a strip; a longer word is squeezed
 LONGEST = 24  # characters that stay legible in it
 STRETCH = 1.5  # of a short word
 # Margins, in the word's heights. Curves often stop a letter short, so the reader learns where a word ends.
@@ -30,8 +30,9 @@ def strips_of(image: Pixels, bands: Sequence[Band]) -> Array:
     for strip, band in zip(strips, bands, strict=True):
         if min(band.length, band.height) >= 1:
             width = _width(band)
-            word = band.grown(ALONG * band.height, ACROSS * band.height).straighten(image, width, HEIGHT)
-            strip[:, :width] = levelled(cv2.cvtColor(word, cv2.COLOR_RGB2GRAY))
+            strip[:, :width] = levelled(
+                band.with_margins(ALONG, ACROSS).straighten_grey(image, width, HEIGHT)
+            )
     return strips
 
 

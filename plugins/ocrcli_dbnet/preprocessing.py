@@ -27,9 +27,6 @@ class Preprocessing:
     least_frames: float  # for each letter: a double letter needs a blank frame between its two
     levels: bool
 
-    def with_margins(self, band: Band) -> Band:
-        return band.grown(self.margin_along * band.height, self.margin_across * band.height)
-
     def strip(self, image: Pixels, band: Band) -> Pixels:
         natural = max(round(HEIGHT * band.length / band.height), 2 * STRIDE)
         strip = band.straighten(image, natural, HEIGHT)

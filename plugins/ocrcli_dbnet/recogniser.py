@@ -18,6 +18,7 @@ from ocrcli.errors import WeightsError
 from ocrcli.geometry.band import Band
 from ocrcli.plugin import Reading, Recogniser
 from ocrcli.writing.bidi import has_right_to_left
+from ocrcli.writing.ctc import best_path
 from ocrcli.writing.scripts import scripts_in
 from ocrcli_dbnet.preprocessing import HEIGHT, MIN_PADDING, PADDING, STRIDE, Preprocessing, levelled
 from ocrcli_dbnet.sizes import next_size
@@ -69,7 +70,7 @@ class CtcRecogniser(Recogniser):
     def _read(self, image: Pixels, bands: Sequence[Band]) -> Iterator[Reading]:
         """A strip that turns out to have too few frames for its text is read again, wider."""
         cut = self.preprocessing
-        framed = [cut.with_margins(band) for band in bands]
+        framed = [band.with_margins(cut.margin_along, cut.margin_across) for band in bands]
         strips = [cut.strip(image, band) for band in framed]
         readings = self._read_strips(strips)
         wider = {}
@@ -124,19 +125,16 @@ class CtcRecogniser(Recogniser):
     def _decode(self, frames: Array, width: int) -> Reading:
         classes, scores, spaces = frames[:, 0].astype(int), frames[:, 1], frames[:, 2]
         # A space often loses narrowly to the blank in each of the frames that it spreads over.
-        marks = np.flatnonzero(classes)
         space = len(self._alphabet) - 1
-        for left, right in pairwise(marks):
+        for left, right in pairwise(np.flatnonzero(classes)):
             gap = spaces[left + 1 : right]
             if gap.sum() > SPACE and space not in (classes[left], classes[right]):
                 classes[left + 1 + gap.argmax()] = space
-        starts = np.flatnonzero(np.diff(classes, prepend=-1))  # a run of equal frames is one character
-        middles = (starts + np.append(starts[1:], len(classes))) / 2
-        written = classes[starts] != 0
+        peaks, middles = best_path(classes, scores)
         return Reading(
-            as_they_look([self._alphabet[index] for index in classes[starts][written]]),
-            tuple(np.maximum.reduceat(scores, starts)[written].tolist()),
-            tuple(np.minimum(middles[written] * STRIDE / width, 1).tolist()),
+            as_they_look([self._alphabet[index] for index in classes[peaks]]),
+            tuple(scores[peaks].tolist()),
+            tuple(np.minimum(middles * STRIDE / width, 1).tolist()),
         )
 
 
@@ -159,12 +157,14 @@ def _batches(indices: list[int], most: int) -> Iterator[list[int]]:
 
 def _frames_a_letter(reading: Reading, width: int) -> float:
     """The mean step from one letter to the next within words. Han and kana are too wide to run short."""
+    letters = [
+        not each.isspace() and unicodedata.east_asian_width(each[0]) not in "WF"
+        for each in reading.characters
+    ]
     steps = [
         (after - before) * width / STRIDE
-        for pair, (before, after) in zip(
-            pairwise(reading.characters), pairwise(reading.positions), strict=True
-        )
-        if all(not each.isspace() and unicodedata.east_asian_width(each[0]) not in "WF" for each in pair)
+        for pair, (before, after) in zip(pairwise(letters), pairwise(reading.positions), strict=True)
+        if all(pair)
     ]
     # Two steps more, since letters may have been lost already.
     return max(sum(steps) / (len(steps) + 2), 1) if len(steps) > 4 else math.inf

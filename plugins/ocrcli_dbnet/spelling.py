@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ocrcli.arrays import Array
-from ocrcli.writing.beam_search import Mark, decoded
+from ocrcli.writing.beam_search import Peak, decoded
 from ocrcli.writing.ngrams import Ngrams
 
 TABLE = Path(__file__).with_name("spelling.safetensors.gz")
@@ -35,7 +35,7 @@ class Speller:
         # A blank and a space, so that the word's end counts too.
         self._ending = np.eye(len(classes), dtype=np.float32)[[0, self._space]]
 
-    def __call__(self, frames: Array) -> list[Mark]:
+    def __call__(self, frames: Array) -> list[Peak]:
         """A word with a digit or with any sign but punctuation is taken for a code."""
         best, shares = frames.argmax(axis=1), frames.max(axis=1)
         is_space = best == self._space

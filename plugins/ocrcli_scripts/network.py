@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from ocrcli.nn.conv import ConvNorm, fold_batch_norms
 from ocrcli.nn.rows import HEIGHT
 from ocrcli.nn.state import load_state
-from ocrcli.nn.trunk import Block, LineReader, Trunk
+from ocrcli.nn.trunk import ConvNextBlock, LineReader, Trunk
 from ocrcli_scripts.settings import SCRIPTS, Settings
 
 
-class Reader(LineReader):
+class ScriptReader(LineReader):
     """It also names the script."""
 
     def __init__(self, settings: Settings, classes: int) -> None:
@@ -41,7 +41,7 @@ class Scout(nn.Module):
             ConvNorm(32, 64, 3, stride=(2, 1)),
             ConvNorm(64, 96, 3, stride=(1, 2)),  # 3 rows
         )
-        self.trunk = Trunk(convs, 3 * 96, [Block(96, 2, 2) for _ in range(3)])
+        self.trunk = Trunk(convs, 3 * 96, [ConvNextBlock(96, 2, 2) for _ in range(3)])
         self.name = nn.Linear(96, len(SCRIPTS))
 
     def logits(self, rows: Tensor) -> Tensor:
@@ -56,7 +56,7 @@ class Scout(nn.Module):
 class Networks(nn.Module):
     def __init__(self, settings: Settings, classes: int) -> None:
         super().__init__()
-        self.reader, self.scout = Reader(settings, classes), Scout()
+        self.reader, self.scout = ScriptReader(settings, classes), Scout()
 
 
 def build_stages(

@@ -14,6 +14,7 @@ from ocrcli.lines.row_recogniser import Framing, Place, reading_of
 from ocrcli.nn.rows import STEP
 from ocrcli.plugin import Reading, ScriptFinder, Stretch
 from ocrcli.writing.beam_search import decoded
+from ocrcli.writing.ctc import runs_of
 from ocrcli.writing.ngrams import Ngrams
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, scripts_in
 from ocrcli_scripts.settings import SCRIPTS
@@ -46,8 +47,8 @@ class ScriptsRecogniser(ScriptFinder):
             stretches = _stretches(scripts, place)
             # The search is slowest on scribbles, and wasted on lines that another recogniser will read.
             is_ours = any(each.score > PLAUSIBLE for each in stretches if each.script in self._wanted)
-            marks = decoded(characters, self._ngrams if is_ours else None)
-            found.append((reading_of(marks, place, self._classes), stretches))
+            peaks = decoded(characters, self._ngrams if is_ours else None)
+            found.append((reading_of(peaks, place, self._classes), stretches))
         return found
 
     def glance(self, image: Pixels, bands: Sequence[Band]) -> list[list[Stretch]]:
@@ -67,12 +68,12 @@ class ScriptsRecogniser(ScriptFinder):
 
 def _stretches(frames: Array, place: Place) -> list[Stretch]:
     likeliest = frames.argmax(-1)
-    starts = np.flatnonzero(np.diff(likeliest, prepend=-1))
-    best, stops = likeliest[starts].tolist(), np.append(starts[1:], len(frames))
+    starts, stops = runs_of(likeliest)
     # Where a word ends is unsure, and says nothing about its script.
     named = frames.max(-1) / np.maximum(1 - frames[:, SCRIPTS.index(COMMON)], 1e-3)
     scores = np.minimum(np.add.reduceat(named, starts) / (stops - starts), 1)
-    columns = zip(
-        best, place(starts * STEP).tolist(), place(stops * STEP).tolist(), scores.tolist(), strict=True
+    scripts = [SCRIPTS[index] for index in likeliest[starts]]
+    stretches = map(
+        Stretch, scripts, place(starts * STEP).tolist(), place(stops * STEP).tolist(), scores.tolist()
     )
-    return [Stretch(SCRIPTS[index], *rest) for index, *rest in columns if SCRIPTS[index] != COMMON]
+    return [stretch for stretch in stretches if stretch.script != COMMON]

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from ocrcli.layout.patterns import CAPTION, NOTE, is_figure, is_marker
-from ocrcli.layout.rows import rows_of
+from ocrcli.layout.rows import grouped, rows_of
 from ocrcli.layout.rules import Rule, Rules
 from ocrcli.layout.runs import Run, enclosing
 from ocrcli.layout.tables.grid import Table, table_of
@@ -33,18 +33,22 @@ class TableFinder:
         self._rules, self._unit, self._phrases = rules, unit, phrases
 
     def ruled(self, runs: Sequence[Run]) -> Iterator[Found]:
-        left = list(runs)
-        for box in self._grids():
-            if (found := self._in_grid(box, left)) and not self._is_labelled(found[0], left):
-                yield found
-                left = _without(left, found[1])
-        for stack in self._stacks():
-            start, stop = min(rule.start for rule in stack), max(rule.stop for rule in stack)
-            reach = [run for run in left if run.right > start + self._unit and run.left < stop - self._unit]
-            for found in self._aligned(reach, start, stop, [rule.at for rule in stack]):
-                if not self._is_labelled(found[0], left):
-                    yield found
-                    left = _without(left, found[1])
+        free = list(runs)  # in no table yet
+
+        def candidates() -> Iterator[Found]:
+            yield from filter(None, (self._in_grid(box, free) for box in self._grids()))
+            for stack in self._stacks():
+                start, stop = min(rule.start for rule in stack), max(rule.stop for rule in stack)
+                near = [
+                    run for run in free if run.right > start + self._unit and run.left < stop - self._unit
+                ]
+                yield from self._aligned(near, start, stop, [rule.at for rule in stack])
+
+        for table, members in candidates():
+            if not self._is_labelled(table, free):
+                yield table, members
+                taken = set(members)
+                free[:] = [run for run in free if run not in taken]
 
     def unruled(self, runs: Sequence[Run]) -> Iterator[Found]:
         box = enclosing(runs)
@@ -71,7 +75,7 @@ class TableFinder:
 
     def _in_grid(self, box: Run, runs: Sequence[Run]) -> Found | None:
         unit, rules = self._unit, self._rules.within(box, self._unit / 2)
-        inner = [each for each in drawn(rules.upright, unit) if box.left + unit < each.at < box.right - unit]
+        inner = drawn(rules.upright, unit, box.left + unit, box.right - unit)
         if not inner:
             return None
         # A title above the columns and notes below them may share the table's frame.
@@ -81,9 +85,8 @@ class TableFinder:
         above = [run for run in inside if run.middle < top]
         below = [run for run in inside if run.middle > bottom]
         top = top if any(CAPTION.match(run.text) for run in above) else box.top
-        bottom = (
-            bottom if any(NOTE.match(r.text) or r.width > PROSE * box.width for r in below) else box.bottom
-        )
+        has_notes = any(NOTE.match(run.text) or run.width > PROSE * box.width for run in below)
+        bottom = bottom if has_notes else box.bottom
         box = Run((), "", box.left, top, box.right, bottom)
         inside = [run for run in inside if _holds(box, run)]
         # One shaded band with upright rules is only the head of a table.
@@ -143,15 +146,13 @@ class TableFinder:
             across = len(words) == 1 and words[0].width > PROSE * width and words[0].left < left + width / 5
             return in_columns or (across and len(row) < 3 and _is_sentence(words[0]))
 
+        def is_apart(stretch: list[Row], row: Row) -> bool:
+            ruled = bool(rules) and rules[0] < row[0].middle < rules[-1]
+            return enclosing(row).top - enclosing(stretch[-1]).bottom > GAP * unit * (1 + ruled)
+
         for prose, group in groupby(rows, is_prose):
-            stretch: list[Row] = []
-            for row in () if prose else group:
-                ruled = bool(rules) and rules[0] < row[0].middle < rules[-1]
-                if stretch and enclosing(row).top - enclosing(stretch[-1]).bottom > GAP * unit * (1 + ruled):
-                    yield stretch
-                    stretch = []
-                stretch.append(row)
-            yield stretch
+            if not prose:
+                yield from grouped(group, is_apart)
 
 
 def _is_sentence(phrase: Phrase) -> bool:
@@ -219,10 +220,8 @@ def _is_aligned_text(table: Table, is_ruled: bool, unit: float) -> bool:
             columns[cell.columns[0]].append(enclosing(cell.phrases))
     if len(columns) < 2 or full < (2 if is_ruled else 3) or 2 * len(filled) < len(table.cells):
         return False
-    if (
-        table.crossings > 0.2 * len(filled)
-        or sum(len(cell.phrases) > 12 for cell in filled) > len(filled) / 3
-    ):
+    long_cells = sum(len(cell.phrases) > 12 for cell in filled)
+    if table.crossings > 0.2 * len(filled) or long_cells > len(filled) / 3:
         return False
     first, *others = (columns[index] for index in sorted(columns))
     figures = sum(is_figure(cell.text) for column in others for cell in column) / sum(map(len, others))
@@ -243,8 +242,3 @@ def _in_line(cells: Sequence[Run], unit: float) -> int:
 
 def _holds(box: Run, run: Run) -> bool:
     return box.left < (run.left + run.right) / 2 < box.right and box.top < run.middle < box.bottom
-
-
-def _without(runs: Sequence[Run], taken: Sequence[Run]) -> list[Run]:
-    gone = set(taken)
-    return [run for run in runs if run not in gone]

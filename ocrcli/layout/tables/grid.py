@@ -75,7 +75,7 @@ class _Grid:
 
 def _ruled_columns(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: float) -> list[Divider]:
     """Also the gaps between columns of figures that share a pair of rules."""
-    ruled = [each for each in drawn(rules.upright, unit) if box.left + unit < each.at < box.right - unit]
+    ruled = drawn(rules.upright, unit, box.left + unit, box.right - unit)
     ruled = [each for each in ruled if each.share(box.top, box.bottom) > DRAWN / 2]
     edges, parts = [each.at for each in ruled], defaultdict(list)
     for phrase in phrases:
@@ -110,9 +110,7 @@ def _in_columns(phrase: Phrase, columns: Sequence[Divider]) -> Iterator[tuple[Ph
 def _row_dividers(
     placed: Sequence[tuple[Phrase, int, int]], box: Run, rules: Rules, unit: float, is_grid: bool
 ) -> list[Divider]:
-    ruled = [
-        each for each in drawn(rules.level, unit) if box.top + unit / 2 < each.at < box.bottom - unit / 2
-    ]
+    ruled = drawn(rules.level, unit, box.top + unit / 2, box.bottom - unit / 2)
     edges, bands = [each.at for each in ruled], defaultdict(list)
     for each in placed:
         bands[bisect(edges, each[0].middle)].append(each)
@@ -131,10 +129,10 @@ def _unruled_areas(
     grid: _Grid, xs: Sequence[float], ys: Sequence[float], columns: Sequence[Divider], rows: Sequence[Divider]
 ) -> Iterator[tuple[range, range]]:
     """Where a rule that is drawn elsewhere is missing, the cells on both sides are one."""
-    usual = [divider.share(ys[0], ys[-1]) > DRAWN or len(divider.rules) > 0 for divider in columns]
 
     def opens_right(row: int, column: int) -> bool:
-        return column < len(columns) and usual[column] and columns[column].share(*ys[row : row + 2]) < DRAWN
+        is_ruled = column < len(columns) and bool(columns[column].rules)
+        return is_ruled and columns[column].share(*ys[row : row + 2]) < DRAWN
 
     def opens_down(row: int, column: int) -> bool:
         return row < len(rows) and bool(rows[row].rules) and rows[row].share(*xs[column : column + 2]) < 0.2

@@ -10,7 +10,7 @@ import numpy as np
 
 from ocrcli.arrays import Array
 from ocrcli.layout.patterns import is_figure
-from ocrcli.layout.rows import rows_of
+from ocrcli.layout.rows import grouped, rows_of
 from ocrcli.layout.rules import Rule
 from ocrcli.layout.runs import enclosing
 from ocrcli.layout.tables.phrases import Phrase
@@ -36,15 +36,17 @@ class Divider:
         return min(drawn / max(stop - start, 1e-6), 1)
 
 
-def drawn(rules: Sequence[Rule], unit: float) -> list[Divider]:
-    """Rules in line with each other, and double ones, make one divider."""
-    groups: list[list[Rule]] = []
-    for rule in sorted(rules, key=lambda rule: rule.at):
-        if not groups or rule.at - groups[-1][-1].at > unit / 2 or rule.at - groups[-1][0].at > unit:
-            groups.append([])
-        groups[-1].append(rule)
+def drawn(rules: Sequence[Rule], unit: float, start: float, stop: float) -> list[Divider]:
+    """The dividers between `start` and `stop`. Rules in line with each other, and double rules, make one."""
+    groups = grouped(
+        sorted(rules, key=lambda rule: rule.at),
+        lambda group, rule: rule.at - group[-1].at > unit / 2 or rule.at - group[0].at > unit,
+    )
     places = (max(group, key=lambda rule: rule.length).at for group in groups)
-    return [Divider(at - unit / 2, at + unit / 2, group) for at, group in zip(places, groups, strict=True)]
+    dividers = (
+        Divider(at - unit / 2, at + unit / 2, group) for at, group in zip(places, groups, strict=True)
+    )
+    return [divider for divider in dividers if start < divider.at < stop]
 
 
 def gutters(rows: Sequence[Sequence[Phrase]], unit: float) -> list[Divider]:
@@ -126,9 +128,8 @@ def _row_starts(
     starts, taken = [], set(figures[0])
     for number, (line, pitch) in enumerate(zip(texts[1:], pitches, strict=True), 1):
         label = line.get(first, "")
-        wraps = (
-            label[:1].islower() or label[:1] == "(" or texts[number - 1].get(first, "").endswith((",", "-"))
-        )
+        label_above = texts[number - 1].get(first, "")
+        wraps = label[:1].islower() or label[:1] == "(" or label_above.endswith((",", "-"))
         is_close = pitch < 0.8 * usual and pitch < 1.4 * unit
         is_apart = pitch > 1.15 * min(pitches) and pitch > 1.6 * unit
         if taken & figures[number] or not (is_close or ((wraps or not label) and not is_apart)):

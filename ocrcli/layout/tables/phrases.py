@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from ocrcli.layout.patterns import BULLETS, is_figure
+from ocrcli.layout.rows import grouped
 from ocrcli.layout.runs import Run, enclosing
 
 # In line heights.
@@ -22,12 +23,7 @@ class Phrase(Run):
 
 
 def parted(words: Iterable[Run], apart: Callable[[Run, Run], bool]) -> list[Phrase]:
-    groups: list[list[Run]] = []
-    for word in words:
-        if not groups or apart(groups[-1][-1], word):
-            groups.append([])
-        groups[-1].append(word)
-    return list(map(Phrase.of, groups))
+    return list(map(Phrase.of, grouped(words, lambda group, word: apart(group[-1], word))))
 
 
 def phrases_of(words: Iterable[Run]) -> list[Phrase]:

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.polygons import as_polygon, shape
+from ocrcli.geometry.polygons import as_polygon, overlapping, shape
 from ocrcli.lines.line import DOUBTFUL
 from ocrcli.results import Region, Word
 
@@ -19,11 +19,7 @@ def completed(spotted: Sequence[Region], lines: Sequence[Region], min_score: flo
     added, replaced, kept = [], set[int](), set[int]()
     for line in lines:
         for word in line.words or ():
-            outline = shape(word.polygon)
-            touching = tree.query(outline)
-            others = tree.geometries[touching]
-            shared = shapely.area(shapely.intersection(outline, others))
-            pieces = touching[shared > WITHIN * np.minimum(outline.area, shapely.area(others))].tolist()
+            pieces = overlapping(shape(word.polygon), tree, WITHIN)
             read = [spotted[index] for index in pieces if (spotted[index].text_score or 0) >= min_score]
             is_whole = any(_letters(each.text or "") >= _letters(word.text) for each in read)
             if is_whole or word.text_score < max(DOUBTFUL, min_score) or not _letters(word.text):
@@ -40,6 +36,6 @@ def _letters(text: str) -> int:
 
 def _as_region(word: Word, line: Region) -> Region:
     """With control points, as the spotter's own regions have."""
-    band, thirds = Band.within(np.array(word.polygon)), np.linspace(0, 1, 4)
+    band, thirds = Band.within(word.polygon), np.linspace(0, 1, 4)
     curve = np.vstack([band.at(thirds, np.zeros(4)), band.at(thirds[::-1], np.ones(4))])
     return Region(word.polygon, line.score, word.text, word.text_score, (word,), as_polygon(curve))

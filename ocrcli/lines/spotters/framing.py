@@ -8,7 +8,7 @@ import shapely
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.canvas import padded, resized
-from ocrcli.geometry.polygons import affine, bounds, extent, shape, shifted, uncovered
+from ocrcli.geometry.polygons import affine, bounds, extent, shape, shifted, without_overlaps
 from ocrcli.geometry.tiles import spans
 from ocrcli.geometry.turning import FindRegions
 from ocrcli.results import Region
@@ -16,6 +16,7 @@ from ocrcli.results import Region
 TIGHT = 64  # a picture this low or narrow is taken to be cropped to its ink
 LEEWAY = 2.5  # a page may be shrunk this much before small text is lost
 OVERLAP = 0.25  # of a tile's side
+SAME_SHARE = 0.4  # of the smaller region: two regions with more in common are the same text
 STEP = 4  # between the scales of a huge page
 
 
@@ -37,7 +38,7 @@ def in_frames(run: FindRegions, view: int, image: Pixels) -> Sequence[Region]:
     coarse = (region.moved(enlarge) for region in in_frames(run, view, smaller))
     large = [region for region in coarse if min(extent(region.polygon)) > OVERLAP * view / 2]
     ranked = sorted(whole + large, key=lambda region: -shape(region.polygon).area) + cut
-    return [ranked[index] for index in uncovered([shape(region.polygon) for region in ranked], 0.4)]
+    return without_overlaps(ranked, SAME_SHARE)
 
 
 def _in_tiles(run: FindRegions, view: int, image: Pixels) -> Iterator[tuple[Region, bool]]:

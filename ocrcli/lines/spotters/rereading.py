@@ -97,7 +97,7 @@ def _reads_badly(regions: Sequence[Region]) -> bool:
 
 
 def _by_band(regions: Sequence[Region]) -> dict[Band, Region]:
-    pairs = ((Band.within(np.array(region.polygon)), region) for region in regions)
+    pairs = ((Band.within(region.polygon), region) for region in regions)
     return {band: region for band, region in pairs if min(band.length, band.height) >= 1}
 
 
