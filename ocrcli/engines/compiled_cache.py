@@ -12,7 +12,7 @@ import openvino as ov
 
 from ocrcli.files import cache_folder, keep_sealed, read_sealed
 
-MOST = 32  # networks; those that were made longest ago go first
+MAX_NETWORKS = 32  # beyond this, the oldest are deleted
 _EXTERNAL = b"\n\x08location\x12"  # how ONNX names the file that holds a tensor
 
 
@@ -37,7 +37,7 @@ def compiled(
     network = core.compile_model(make(), "CPU", config)
     with suppress(OSError):  # without a cache, each run compiles again
         keep_sealed(path, network.export_model().getvalue())
-        for old in sorted(path.parent.glob("*.blob"), key=lambda each: -each.stat().st_mtime)[MOST:]:
+        for old in sorted(path.parent.glob("*.blob"), key=lambda each: -each.stat().st_mtime)[MAX_NETWORKS:]:
             for each in old.parent.glob(f"{old.name}*"):
                 each.unlink()
     return network

@@ -21,7 +21,8 @@ LEAST_WEIGHTS = 4000  # a smaller convolution does not repay the conversion of i
 # Seven bits, since processors without VNNI saturate when they add two products of eight.
 LARGEST_WEIGHT = 63
 BALANCE = 0.5  # 1 gives each channel its own range, and so makes the weights uneven (Xiao et al. 2023)
-SURE, DISAGREEMENT = 0.9, 0.015  # of the answers that float32 is that sure of, this share may differ
+SURE_PROBABILITY = 0.9  # only the answers that float32 is this sure of are compared
+MAX_DIFFERING_SHARE = 0.015  # of those answers
 BATCH = 4
 # One thread, so that the figures are the same whatever the size of the job that measures them.
 _PLAIN = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
@@ -71,10 +72,10 @@ def _checked_ranges(core: Any, model: Any, inputs: Array) -> Array:
         _answers(core, each, inputs[1::2]) for each in (model, _in_int8(model.clone(), _fits(model, ranges)))
     )
     for (exact, *_), (rough, *_) in zip(*both, strict=True):
-        counts = exact.max(axis=-1) > SURE
+        counts = exact.max(axis=-1) > SURE_PROBABILITY
         sure += counts.sum()
         differing += (exact.argmax(axis=-1) != rough.argmax(axis=-1))[counts].sum()
-    return ranges if differing < DISAGREEMENT * sure else ranges[:, :0]
+    return ranges if differing < MAX_DIFFERING_SHARE * sure else ranges[:, :0]
 
 
 def _answers(core: Any, model: Any, inputs: Array) -> Iterator[tuple[Array, ...]]:

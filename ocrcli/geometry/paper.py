@@ -11,9 +11,9 @@ from ocrcli.geometry.canvas import resized
 from ocrcli.results import Region
 
 GRAIN = 6  # grey levels by which a plain background varies
-THUMBNAIL = 256  # pixels a side
+THUMBNAIL_PIXELS = 256  # the side of a square of the same area
 WINDOW = 15  # pixels of the thumbnail, over which writing disappears into its background
-PAPER = 0.7  # the share of a page that is even background or lines of text
+PAPER_SHARE = 0.7  # at least this much of a page is even background or lines of text
 
 
 def is_paper(image: Pixels, regions: Sequence[Region]) -> bool:
@@ -26,7 +26,7 @@ def is_paper(image: Pixels, regions: Sequence[Region]) -> bool:
 
 def has_even_background(image: Pixels, writing: Iterable[Points]) -> bool:
     """True of scans, screenshots and photos that a page fills. `writing` are the outlines of its lines."""
-    scale = THUMBNAIL / math.sqrt(image.shape[0] * image.shape[1])
+    scale = THUMBNAIL_PIXELS / math.sqrt(image.shape[0] * image.shape[1])
     step = max(int(1 / (2 * scale)), 1)  # a large scan is only sampled
     small = resized(image[::step, ::step], *(max(round(side * scale), 1) for side in image.shape[1::-1]))
     background = cv2.medianBlur(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), WINDOW)
@@ -34,4 +34,4 @@ def has_even_background(image: Pixels, writing: Iterable[Points]) -> bool:
     even = (spread <= GRAIN).view(np.uint8)
     for outline in writing:
         cv2.fillPoly(even, [np.rint(outline * scale).astype(np.int32)], (1,))
-    return bool(even.mean() > PAPER)
+    return bool(even.mean() > PAPER_SHARE)

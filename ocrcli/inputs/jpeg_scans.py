@@ -20,6 +20,7 @@ MAX_STRAY_BYTES_AFTER_ZEROS = 64
 MIN_LAST_COEFFICIENT = 10  # of 63. With fewer, print is a blur.
 SLACK_BYTES = 16  # the decoder is known to be done only this far past its last block
 
+REPEAT_BYTES = 16  # so many last bytes are sought earlier in the data, to tell a blank margin
 _HUFFMAN_FRAMES = (0xC0, 0xC1, 0xC2)  # baseline, extended and progressive
 _SHORTEST_SCAN_HEADER = 10
 _AC_TABLES, _END_OF_BLOCK = 0x10, b"\0"
@@ -150,7 +151,7 @@ def _is_whole_interval(coded: bytes, decoder: _Decoder, zeros_can_be_blank: bool
     size, unpadded, zeros = len(coded), len(coded.rstrip(coded[-1:])), coded.find(_ZEROS)
     too_early = unpadded - MAX_STRAY_BYTES
     # Stray bytes look like nothing before them, while a blank margin repeats itself.
-    if too_early > 0 and coded[unpadded - SLACK_BYTES : unpadded - 1] in coded[:too_early]:
+    if too_early > 0 and coded[unpadded - REPEAT_BYTES : unpadded - 1] in coded[:too_early]:
         too_early = unpadded - SLACK_BYTES
     if zeros < 0:
         return too_early < decoder.end_of_blocks(coded, [too_early]) <= size

@@ -23,7 +23,7 @@ from ocrcli.inputs.page import Coding, PageImage
 # Pillow knows more formats, but one of them, EPS, runs a program.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")
 
-STRIP = 128  # rows
+STRIP_ROWS = 128
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # its limit is below a phone's photo; check_size applies ours
@@ -107,10 +107,9 @@ def _coding(image: Image.Image, path: Path) -> Coding:
 def _pixels(image: Image.Image) -> Pixels:
     """In strips: converted at once, a large page would briefly need twice the memory."""
     pixels = np.empty((image.height, image.width, 3), np.uint8)
-    for top in range(0, image.height, STRIP):
-        pixels[top : top + STRIP] = np.asarray(
-            image.crop((0, top, image.width, min(top + STRIP, image.height)))
-        )
+    for top in range(0, image.height, STRIP_ROWS):
+        bottom = min(top + STRIP_ROWS, image.height)
+        pixels[top:bottom] = np.asarray(image.crop((0, top, image.width, bottom)))
     return pixels
 
 

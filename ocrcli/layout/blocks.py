@@ -11,8 +11,8 @@ from ocrcli.layout.paragraphs import Row, is_full
 from ocrcli.layout.patterns import BULLET
 from ocrcli.layout.reflow import Vocabulary, reflowed
 from ocrcli.layout.rows import rows_of
-from ocrcli.layout.runs import Run, enclosing
-from ocrcli.layout.tables.grid import Span, Table
+from ocrcli.layout.runs import TextRun, enclosing
+from ocrcli.layout.tables.grid import GridCell, Table
 from ocrcli.results import Block, Cell, Kind, Region
 
 _LEADER = re.compile(r"(?:[.…] ?){2,} \w+$")  # as in a table of contents
@@ -24,10 +24,10 @@ class Part:
     rows: Sequence[Row]
     level: int | None = None
     table: Table | None = None
-    members: Sequence[Run] = ()  # the table's
+    members: Sequence[TextRun] = ()  # the table's
 
     @property
-    def box(self) -> Run:
+    def box(self) -> TextRun:
         return self.table.box if self.table else enclosing([row.box for row in self.rows])
 
 
@@ -66,7 +66,7 @@ def _lines(part: Part) -> Iterator[list[int]]:
     yield from filter(None, [*lines, list(waiting)])  # leader dots are in no cell
 
 
-def _cell(cell: Span, table: Table, frame: Frame, vocabulary: Vocabulary) -> Cell:
+def _cell(cell: GridCell, table: Table, frame: Frame, vocabulary: Vocabulary) -> Cell:
     rows, columns = cell.rows, cell.columns
     box = table.xs[columns.start], table.ys[rows.start], table.xs[columns.stop], table.ys[rows.stop]
     text = reflowed((" ".join(phrase.text for phrase in row) for row in rows_of(cell.phrases)), vocabulary)

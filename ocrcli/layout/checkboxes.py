@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from ocrcli.layout.frame import Frame
-from ocrcli.layout.runs import Run, enclosing
-from ocrcli.layout.sheet import Sheet
+from ocrcli.layout.grey_page import GreyPage
+from ocrcli.layout.runs import TextRun, enclosing
 from ocrcli.results import UNREAD, Region, Word
 from ocrcli.writing.scripts import is_cjk
 
@@ -24,7 +24,7 @@ _TICKS = _SEEN_AS + UNREAD + "xXvV[]0ODI"  # and of a box with its tick, when th
 
 
 def with_checkboxes(
-    regions: Sequence[Region], words: Sequence[Sequence[Run]], sheet: Sheet, frame: Frame
+    regions: Sequence[Region], words: Sequence[Sequence[TextRun]], sheet: GreyPage, frame: Frame
 ) -> list[Region]:
     """`words` are each region's. A box joins the line that it lies in or starts, if there is one."""
     result, reach = list(regions), REACH * sheet.line_height
@@ -47,7 +47,7 @@ def with_checkboxes(
     return result
 
 
-def _with_box(region: Region, places: Sequence[Run], box: Run, sign: Word) -> Region:
+def _with_box(region: Region, places: Sequence[TextRun], box: TextRun, sign: Word) -> Region:
     words, middle = list(region.as_words()), (box.left + box.right) / 2
     at = sum((place.left + place.right) / 2 < middle for place in places)
     over = next((n for n, place in enumerate(places) if place.left < middle < place.right), None)
@@ -68,7 +68,7 @@ def _with_box(region: Region, places: Sequence[Run], box: Run, sign: Word) -> Re
     return replace(region, text=" ".join(word.text for word in words), words=tuple(words))
 
 
-def _boxes(sheet: Sheet) -> Iterator[Run]:
+def _boxes(sheet: GreyPage) -> Iterator[TextRun]:
     grey, unit = sheet.grey, sheet.line_height * sheet.scale
     grey = grey if np.median(grey[::9, ::9]) > 110 else 255 - grey
     block = int(2 * unit) | 3
@@ -98,4 +98,4 @@ def _boxes(sheet: Sheet) -> Iterator[Run]:
         filled = (inside < (int(window.min()) + int(window.max())) / 2).mean()
         if filled < TICK[1] and patch[rim + 1 : -rim - 1, rim + 1 : -rim - 1].mean() < TICK[1]:
             corners = np.array([(x, y), (x + width, y + height)]) / sheet.scale + sheet.origin
-            yield Run((), TICKED if filled > TICK[0] else EMPTY, *corners.ravel().tolist())
+            yield TextRun((), TICKED if filled > TICK[0] else EMPTY, *corners.ravel().tolist())

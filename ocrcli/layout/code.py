@@ -6,12 +6,14 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from ocrcli.layout.rows import grouped
-from ocrcli.layout.runs import Run
+from ocrcli.layout.runs import TextRun
 
-Row = list[Run]
+RunRow = list[TextRun]
 
-EVEN = 0.06  # how far a line's pitch may be from the others'
-SURE_FROM = 8  # characters, in a run whose pitch can be told
+PITCH_TOLERANCE = (
+    0.06  # the share by which a line's pitch, its width per character, may differ from the usual
+)
+MIN_PITCH_CHARACTERS = 8  # a shorter run gives no reliable pitch
 SIGNS = re.compile(
     r"""[a-z_]\w*[(\[] | [{}] | [a-z\])]\ ?[=+*|&<>!]?=\ ?\S | [a-z)\]];$ | \w_\w  # programs
     | ^(?:\$|>>>|\#include|import)\  | \S@\S+[$\#]\  | \ --?[a-z]+\b  # prompts and options
@@ -20,7 +22,7 @@ SIGNS = re.compile(
 )
 
 
-def code_spans(rows: Sequence[Row]) -> Iterator[range]:
+def code_spans(rows: Sequence[RunRow]) -> Iterator[range]:
     """The stretches of rows that are code."""
     signed = [any(SIGNS.search(run.text) for run in row) for row in rows]
     pitches = [_pitch(row) for row in rows]
@@ -28,7 +30,7 @@ def code_spans(rows: Sequence[Row]) -> Iterator[range]:
     if len(known) < 2:
         return
     usual = median(known)
-    fits = [pitch is None or abs(pitch / usual - 1) < EVEN for pitch in pitches]
+    fits = [pitch is None or abs(pitch / usual - 1) < PITCH_TOLERANCE for pitch in pitches]
     for fitting, group in groupby(range(len(rows)), fits.__getitem__):
         numbers = list(group)
         measured = [n for n in numbers if pitches[n]]
@@ -39,7 +41,7 @@ def code_spans(rows: Sequence[Row]) -> Iterator[range]:
                 yield range(own[0], own[-1] + 1)
 
 
-def indented(rows: Sequence[Row]) -> str:
+def indented(rows: Sequence[RunRow]) -> str:
     """With its blank lines."""
     pitch = median(filter(None, map(_pitch, rows)))
     columns = _columns([run.left for row in rows for run in row], pitch)
@@ -61,12 +63,12 @@ def _columns(lefts: Sequence[float], pitch: float) -> dict[float, int]:
     return {left: round((median(group) - margin) / pitch) for group in groups for left in group}
 
 
-def _pitch(row: Row) -> float | None:
+def _pitch(row: RunRow) -> float | None:
     run = max(row, key=lambda each: each.width)
-    return run.width / len(run.text) if len(run.text) >= SURE_FROM else None
+    return run.width / len(run.text) if len(run.text) >= MIN_PITCH_CHARACTERS else None
 
 
-def _is_near(rows: Sequence[Row], number: int, measured: Sequence[int]) -> bool:
+def _is_near(rows: Sequence[RunRow], number: int, measured: Sequence[int]) -> bool:
     nearest = min(measured[0], measured[-1], key=lambda other: abs(other - number))
     own, other = rows[number][0], rows[nearest][0]
     return abs(own.middle - other.middle) < 2 * other.height * abs(number - nearest)

@@ -6,15 +6,15 @@ from itertools import groupby
 from statistics import median
 
 from ocrcli.layout.rows import rows_of
-from ocrcli.layout.runs import Run
+from ocrcli.layout.runs import TextRun
 
-CANDIDATES = 12  # the most common left edges are tried
+EDGES_TRIED = 12  # the most common left edges, which are tried as gutters
 PROSE_ASPECT = 7.5  # width over height: about four words
 
-Split = tuple[list[Run], list[Run], list[Run], list[Run]]  # above, left, right, below
+Split = tuple[list[TextRun], list[TextRun], list[TextRun], list[TextRun]]  # above, left, right, below
 
 
-def columns_of(runs: Sequence[Run]) -> Iterator[list[Run]]:
+def columns_of(runs: Sequence[TextRun]) -> Iterator[list[TextRun]]:
     """Groups to be read row by row, one group after another."""
     waiting = [list(runs)]
     while waiting:
@@ -26,7 +26,7 @@ def columns_of(runs: Sequence[Run]) -> Iterator[list[Run]]:
             yield group
 
 
-def _splits(runs: list[Run]) -> Iterator[Split]:
+def _splits(runs: list[TextRun]) -> Iterator[Split]:
     if len(runs) < 5:
         return
     height = median(run.height for run in runs)
@@ -34,7 +34,7 @@ def _splits(runs: list[Run]) -> Iterator[Split]:
     for run in runs:
         edges[round(run.left / height)].append(run.left)
     rows = rows_of(runs)
-    for lefts in sorted(edges.values(), key=len, reverse=True)[:CANDIDATES]:
+    for lefts in sorted(edges.values(), key=len, reverse=True)[:EDGES_TRIED]:
         x = min(lefts) - height / 10
 
         def is_crossed(number: int, x: float = x) -> bool:
@@ -50,7 +50,7 @@ def _splits(runs: list[Run]) -> Iterator[Split]:
                 yield _flat(rows[:first]), _flat(left), _flat(right), _flat(rows[stop:])
 
 
-def _without_margins(rows: list[list[Run]], numbers: list[int], height: float) -> tuple[int, int]:
+def _without_margins(rows: list[list[TextRun]], numbers: list[int], height: float) -> tuple[int, int]:
     """Leave out a header or a footer that happens to have a gap over the gutter."""
 
     def is_apart(number: int) -> bool:
@@ -66,7 +66,7 @@ def _without_margins(rows: list[list[Run]], numbers: list[int], height: float) -
     return first, stop
 
 
-def _are_columns(left: list[list[Run]], right: list[list[Run]]) -> bool:
+def _are_columns(left: list[list[TextRun]], right: list[list[TextRun]]) -> bool:
     before, after = [row[-1] for row in left if row], [row[0] for row in right if row]
     if len(before) < 3 or len(after) < 2 or _is_tabular(left) or _is_tabular(right):
         return False
@@ -83,11 +83,11 @@ def _are_columns(left: list[list[Run]], right: list[list[Run]]) -> bool:
     return fewer >= 4 and level < 0.6 * fewer and (_is_prose(before) or _is_prose(after))
 
 
-def _is_long(lines: list[Run]) -> bool:
+def _is_long(lines: list[TextRun]) -> bool:
     return median(line.width / line.height for line in lines) >= PROSE_ASPECT
 
 
-def _is_prose(lines: list[Run]) -> bool:
+def _is_prose(lines: list[TextRun]) -> bool:
     """Long lines that fill their column and follow each other closely. Labels of a form don't."""
     widths = sorted(line.width for line in lines)
     filled = median(widths) >= 0.8 * widths[len(widths) * 9 // 10]
@@ -103,13 +103,13 @@ def _is_prose(lines: list[Run]) -> bool:
     )
 
 
-def _is_tabular(rows: list[list[Run]]) -> bool:
-    def is_figure(run: Run) -> bool:
+def _is_tabular(rows: list[list[TextRun]]) -> bool:
+    def is_figure(run: TextRun) -> bool:
         return 2 * sum(map(str.isdigit, run.text)) > sum(map(str.isalpha, run.text))
 
     filled = [row for row in rows if row]
     return 2 * sum(any(map(is_figure, row)) for row in filled) > len(filled)
 
 
-def _flat(rows: list[list[Run]]) -> list[Run]:
+def _flat(rows: list[list[TextRun]]) -> list[TextRun]:
     return [run for row in rows for run in row]

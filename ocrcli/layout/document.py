@@ -13,6 +13,7 @@ from ocrcli.layout.checkboxes import with_checkboxes
 from ocrcli.layout.code import code_spans
 from ocrcli.layout.columns import columns_of
 from ocrcli.layout.frame import Frame
+from ocrcli.layout.grey_page import GreyPage
 from ocrcli.layout.gutters import cut_at_gutters
 from ocrcli.layout.initials import with_initials
 from ocrcli.layout.panes import panes_of
@@ -20,14 +21,13 @@ from ocrcli.layout.paragraphs import Row, paragraphs_of
 from ocrcli.layout.roles import belong_together, roles_of, usual_type
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.rules import Rules
-from ocrcli.layout.runs import Run, enclosing, join_runs
-from ocrcli.layout.sheet import Sheet
+from ocrcli.layout.runs import TextRun, enclosing, join_runs
 from ocrcli.layout.tables.finding import Found, TableFinder
 from ocrcli.layout.tables.phrases import Phrase, phrases_of
 from ocrcli.results import UNREAD, Kind, Region
 
 
-class Document:
+class DocumentLayout:
     def __init__(
         self, regions: Sequence[Region], frame: Frame, pixels: Pixels, find_checkboxes: bool
     ) -> None:
@@ -36,14 +36,14 @@ class Document:
         self._unit = unit = max(median(extent(region.polygon)[1] for region in read), 1)
         self._place(regions, frame)
         self._look(pixels)
-        if (homography := self._rules.straightening(self._sheet.box, unit)) is not None:
+        if (homography := self._rules.straightening(self._page.box, unit)) is not None:
             self._place(regions, frame.corrected(homography))
             self._look(pixels)
         if find_checkboxes:
-            self._change(with_checkboxes(self.regions, self._words, self._sheet, self.frame))
-        self._change(cut_at_gutters(self.regions, self._words, self._sheet))
+            self._change(with_checkboxes(self.regions, self._words, self._page, self.frame))
+        self._change(cut_at_gutters(self.regions, self._words, self._page))
         self._change(with_initials(self.regions, self.frame, unit))
-        self._tables: dict[Run, Found] = {}  # by the run that stands for each
+        self._tables: dict[TextRun, Found] = {}  # by the run that stands for each
 
     def _place(self, regions: Sequence[Region], frame: Frame) -> None:
         self.regions, self.frame = regions, frame
@@ -54,14 +54,14 @@ class Document:
             self._place(regions, self.frame)
 
     def _look(self, pixels: Pixels) -> None:
-        self._sheet = Sheet.of(pixels, self.frame, self._unit)
-        self._rules = Rules.on(self._sheet, [enclosing(words) for words in self._words])
+        self._page = GreyPage.of(pixels, self.frame, self._unit)
+        self._rules = Rules.on(self._page, [enclosing(words) for words in self._words])
 
     def parts(self) -> list[Part]:
         finder = TableFinder(self._rules, self._unit, cache(self._phrases))
         runs = join_runs(list(map(self.frame.stroke, self.regions)))
         runs = self._with_tables(runs, finder.ruled(runs))
-        columns = [column for pane in panes_of(runs, self._sheet) for column in columns_of(pane)]
+        columns = [column for pane in panes_of(runs, self._page) for column in columns_of(pane)]
         parts = [part for column in columns for part in self._in_column(column, finder)]
         return self._with_roles(parts)
 
@@ -72,7 +72,7 @@ class Document:
         rows = [row for paragraph in prose.values() for row in paragraph]
         body = usual_type([row for row in rows if UNREAD not in row.text] or rows)
         others = [part.box for part in parts if part.kind is not Kind.PARAGRAPH]
-        roles = roles_of(list(prose.values()), others, self._sheet.box, body)
+        roles = roles_of(list(prose.values()), others, self._page.box, body)
         for index, (kind, level) in zip(prose, roles, strict=True):
             parts[index] = replace(parts[index], kind=kind, level=level)
         joined = parts[:1]
@@ -83,12 +83,12 @@ class Document:
             joined.append(part)
         return joined
 
-    def _phrases(self, run: Run) -> list[Phrase]:
+    def _phrases(self, run: TextRun) -> list[Phrase]:
         words = [word for index in run.members for word in self._words[index]]
         # Words of a turned head stand above each other.
         return [Phrase.of(words)] if enclosing(words).height > 2 * run.height else phrases_of(words)
 
-    def _with_tables(self, runs: Sequence[Run], tables: Iterator[Found]) -> list[Run]:
+    def _with_tables(self, runs: Sequence[TextRun], tables: Iterator[Found]) -> list[TextRun]:
         """Each table as one run, along its top."""
         taken, stand_ins = set(), []
         for table, members in tables:
@@ -97,7 +97,7 @@ class Document:
             taken.update(members)
         return [run for run in runs if run not in taken] + stand_ins
 
-    def _in_column(self, runs: Sequence[Run], finder: TableFinder) -> Iterator[Part]:
+    def _in_column(self, runs: Sequence[TextRun], finder: TableFinder) -> Iterator[Part]:
         for item in self._around_tables(runs):
             if isinstance(item, Part):
                 yield item
@@ -115,9 +115,9 @@ class Document:
                     else:
                         yield from (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(self._typed(each)))
 
-    def _around_tables(self, runs: Sequence[Run]) -> Iterator[Part | list[list[Run]]]:
+    def _around_tables(self, runs: Sequence[TextRun]) -> Iterator[Part | list[list[TextRun]]]:
         """The tables, and the rows before, between and after them."""
-        rows: list[list[Run]] = []
+        rows: list[list[TextRun]] = []
         for row in rows_of(runs):
             if text := [run for run in row if run not in self._tables]:
                 rows.append(text)
@@ -127,5 +127,5 @@ class Document:
                 rows = []
         yield from [rows] * bool(rows)
 
-    def _typed(self, rows: Sequence[Sequence[Run]]) -> list[Row]:
-        return [Row(row, self._sheet.type_of(row)) for row in rows]
+    def _typed(self, rows: Sequence[Sequence[TextRun]]) -> list[Row]:
+        return [Row(row, self._page.type_of(row)) for row in rows]

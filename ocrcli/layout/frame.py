@@ -9,7 +9,7 @@ import numpy as np
 from ocrcli.arrays import Array, Points
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import as_polygon, corners, rotation_matrix
-from ocrcli.layout.runs import Run, Stroke
+from ocrcli.layout.runs import Stroke, TextRun
 from ocrcli.results import Polygon, Region
 
 
@@ -47,13 +47,13 @@ class Frame:
             band.centre[::-1] if self.mirrored else band.centre, max(band.height, 1.0), region.text or ""
         )
 
-    def words(self, index: int, region: Region) -> list[Run]:
+    def words(self, index: int, region: Region) -> list[TextRun]:
         """In the order of its text, each with its own box."""
         words = region.as_words()
         points = self.points(tuple(point for word in words for point in word.polygon))
         starts = np.cumsum([0, *(len(word.polygon) for word in words[:-1])])
         boxes = np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])
-        return [Run((index,), word.text, *box) for word, box in zip(words, boxes.tolist(), strict=True)]
+        return [TextRun((index,), word.text, *box) for word, box in zip(words, boxes.tolist(), strict=True)]
 
 
 def _projected(points: Polygon | Points, matrix: Array) -> Points:

@@ -8,7 +8,7 @@ from ocrcli.layout.frame import Frame
 from ocrcli.layout.runs import enclosing
 from ocrcli.results import Region
 
-TALL = 1.7  # in line heights
+DROP_CAP_HEIGHTS = 1.7  # a drop cap is at least this many times as high as a line
 _WORDS = "AIOАВИКОСУЯ"  # letters that may be a word by themselves
 
 
@@ -17,19 +17,21 @@ def with_initials(regions: Sequence[Region], frame: Frame, unit: float) -> list[
     initials = [
         index
         for index, region in enumerate(regions)
-        if len(text := region.text or "") == 1 and text.isalpha() and extent(region.polygon)[1] > TALL * unit
+        if len(text := region.text or "") == 1
+        and text.isalpha()
+        and extent(region.polygon)[1] > DROP_CAP_HEIGHTS * unit
     ]
+    if not initials:
+        return list(regions)
     result = dict(enumerate(regions))
-    boxes = (
-        [enclosing(frame.words(index, region)) for index, region in enumerate(regions)] if initials else []
-    )
+    boxes = [enclosing(frame.words(index, region)) for index, region in enumerate(regions)]
     for index in initials:
         cap = boxes[index]
         beside = [
             box
             for box in boxes
             if abs(box.left - cap.right) < 1.5 * unit and cap.top < box.bottom and box.middle < cap.bottom
-            if box.height * TALL < cap.height and box.width > 5 * unit
+            if box.height * DROP_CAP_HEIGHTS < cap.height and box.width > 5 * unit
         ]
         if len(beside) < 2 or (first := min(beside, key=lambda box: box.top).members[0]) not in result:
             continue

@@ -14,18 +14,18 @@ from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import dominant_angle, extent, heading
 from ocrcli.layout.blocks import Part, finished
 from ocrcli.layout.columns import columns_of
-from ocrcli.layout.document import Document
+from ocrcli.layout.document import DocumentLayout
 from ocrcli.layout.frame import Frame
+from ocrcli.layout.grey_page import Type
 from ocrcli.layout.paragraphs import Row, paragraphs_of
 from ocrcli.layout.rows import rows_of
-from ocrcli.layout.runs import Run, join_runs
-from ocrcli.layout.sheet import Type
+from ocrcli.layout.runs import TextRun, join_runs
 from ocrcli.results import Block, Kind, Region
 from ocrcli.writing.bidi import is_right_to_left
 
-EXACT, ROUGH = math.radians(0.1), math.radians(3)
-LEVEL = math.radians(6)
-MANY = 16  # level lines, which make a document of a photo too
+MIN_TILT, MAX_TILT = math.radians(0.1), math.radians(3)  # a tilt in this range may be an error of measurement
+LEVEL_ANGLE = math.radians(6)  # a line this close to the page's direction counts as level
+DOCUMENT_LINES = 16  # a photo with this many level lines is laid out as a document
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,17 +53,19 @@ def laid_out(
     def frame_at(angle: float) -> Frame:
         return Frame.turned(angle + (math.pi / 2 if vertical else 0), mirrored)
 
-    def runs_at(angle: float) -> list[Run]:
+    def runs_at(angle: float) -> list[TextRun]:
         return join_runs(list(map(frame_at(angle).stroke, regions)))
 
     runs, tilt = runs_at(rotation), math.remainder(rotation, math.pi / 2)
     # Short lines give a rough angle, which would split the rows of a wide, level table.
-    if EXACT < abs(tilt) < ROUGH and len(rows_of(level := runs_at(rotation - tilt))) < len(rows_of(runs)):
+    if MIN_TILT < abs(tilt) < MAX_TILT and len(rows_of(level := runs_at(rotation - tilt))) < len(
+        rows_of(runs)
+    ):
         runs, rotation = level, rotation - tilt
 
     frame = frame_at(rotation)
     if pixels is not None and not vertical and _is_document(regions, rotation, on_paper):
-        document = Document(regions, frame, pixels, find_checkboxes)
+        document = DocumentLayout(regions, frame, pixels, find_checkboxes)
         regions, frame, parts = document.regions, document.frame, document.parts()
     else:
         columns = (
@@ -75,13 +77,11 @@ def laid_out(
 
 
 def _is_document(regions: Sequence[Region], rotation: float, on_paper: bool) -> bool:
-    level = sum(
-        len(region.polygon) <= 4 and abs(math.remainder(heading(region.polygon) - rotation, math.tau)) < LEVEL
-        for region in regions
-    )
+    angles = (heading(region.polygon) - rotation for region in regions if len(region.polygon) <= 4)
+    level = sum(abs(math.remainder(angle, math.tau)) < LEVEL_ANGLE for angle in angles)
     if level < max(0.6 * len(regions), 2) or regions[0].text is None:
         return False
-    return level >= MANY or on_paper
+    return level >= DOCUMENT_LINES or on_paper
 
 
 def _rotation(regions: Sequence[Region]) -> float:

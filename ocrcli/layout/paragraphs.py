@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
+from ocrcli.layout.grey_page import Type
 from ocrcli.layout.patterns import (
     BULLET,
     CAPTION,
@@ -16,26 +17,25 @@ from ocrcli.layout.patterns import (
     is_figure,
     is_marker,
 )
-from ocrcli.layout.runs import Run
-from ocrcli.layout.sheet import Type
+from ocrcli.layout.runs import TextRun
 
-LONG = 11  # in heights: a line that may have been broken to fit its column
-DOUBLE = 2.8  # ems between the lines of a paragraph, at most
-LARGER, BOLDER = 1.2, 1.2  # ratios from which two lines' type differs
-SURELY = 1.25  # times those, where the text seems to run on
+LONG_HEIGHTS = 11  # a longer line may have been wrapped to fit its column
+MAX_PITCH_EMS = 2.8  # from one baseline of a paragraph to the next
+SIZE_RATIO, WEIGHT_RATIO = 1.2, 1.2  # above these, two lines are in different type
+RUN_ON_FACTOR = 1.25  # raises both ratios where a sentence seems to continue
 
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    runs: Sequence[Run]
+    runs: Sequence[TextRun]
     type: Type
 
     @cached_property
-    def box(self) -> Run:
+    def box(self) -> TextRun:
         longest = max(self.runs, key=lambda run: run.width)
         text = " ".join(run.text for run in self.runs)
         right = max(run.right for run in self.runs)
-        return Run((), text, self.runs[0].left, longest.top, right, longest.bottom)
+        return TextRun((), text, self.runs[0].left, longest.top, right, longest.bottom)
 
     @property
     def text(self) -> str:
@@ -43,7 +43,7 @@ class Row:
 
     @property
     def is_long(self) -> bool:
-        return max(run.width for run in self.runs) > LONG * self.box.height
+        return max(run.width for run in self.runs) > LONG_HEIGHTS * self.box.height
 
     @property
     def is_marked(self) -> bool:
@@ -81,13 +81,13 @@ def _is_spaced(rows: Sequence[Row], pitches: Sequence[float], index: int, near: 
         return False
     size = min(a.type.size, b.type.size)
     runs_on = _is_unfinished(a) and b.text[:1].islower() and is_full(a, b, b.box.right) and not b.is_marked
-    widest = min(DOUBLE * size, 1.8 * max(pitches[max(index - 2, 0)], size))
+    widest = min(MAX_PITCH_EMS * size, 1.8 * max(pitches[max(index - 2, 0)], size))
     if runs_on and not _differ(a, b, 1) and pitches[index - 1] < widest:
         return False
     alike = [n for n in near if 0.8 < rows[n].type.size / size < 1.25 and pitches[n] > 0.7 * size]
     wrapped = [pitches[n] for n in alike if rows[n + 1].text[:1].islower() or _is_unfinished(rows[n])]
     if len(wrapped) > 1:
-        usual = min(median(wrapped), DOUBLE * size) + 0.28 * size
+        usual = min(median(wrapped), MAX_PITCH_EMS * size) + 0.28 * size
     else:
         usual = min(median([pitches[n] for n in alike] or [0]), 1.7 * size) + 0.45 * size
     return pitches[index - 1] - 0.7 * (b.type.size - size) > max(usual, 1.3 * size)
@@ -116,19 +116,13 @@ def _starts_anew(paragraph: Sequence[Row], coming: Sequence[Row]) -> bool:
     wraps = full if before.is_long else not _differ(before, row, 1, shortest=2)
     if wraps and not finished and row.text[:1].islower() and not ENUMERATOR.match(row.text):
         return False
-    if row.is_marked and (
-        (finished and not before.text.endswith(":"))
-        or not full
-        or paragraph[0].is_marked
-        or BULLET.match(row.text)
-    ):
+    follows_sentence = finished and not before.text.endswith(":")
+    if row.is_marked and (follows_sentence or not full or paragraph[0].is_marked or BULLET.match(row.text)):
         return True
-    if (CAPTION.match(row.text) or NOTE.match(row.text) or SECTION.match(row.text)) and (
-        finished or not full
-    ):
+    if (finished or not full) and any(opening.match(row.text) for opening in (CAPTION, NOTE, SECTION)):
         return True
     runs_on = full and before.is_long and (not finished or len(paragraph) > 1)
-    if _differ(before, row, SURELY if runs_on else 1):
+    if _differ(before, row, RUN_ON_FACTOR if runs_on else 1):
         return True
     is_prose = row.is_long or (len(paragraph) > 1 and paragraph[-2].is_long)
     if abs(a.left + a.right - b.left - b.right) < height and abs(a.left - b.left) > height / 2:
@@ -146,4 +140,4 @@ def _differ(a: Row, b: Row, margin: float, shortest: int = 4) -> bool:
     if min(len(a.text), len(b.text)) < shortest or not (a.type.weight and b.type.weight):
         return False
     size, weight = a.type.size / b.type.size, a.type.weight / b.type.weight
-    return max(size, 1 / size) > margin * LARGER or max(weight, 1 / weight) > margin * BOLDER
+    return max(size, 1 / size) > margin * SIZE_RATIO or max(weight, 1 / weight) > margin * WEIGHT_RATIO

@@ -6,24 +6,26 @@ from dataclasses import astuple
 
 import numpy as np
 
+from ocrcli.layout.grey_page import Type
 from ocrcli.layout.paragraphs import Row
 from ocrcli.layout.patterns import BULLET, CAPTION, ENUMERATOR, NOTE, SECTION, ends_sentence
-from ocrcli.layout.runs import Run, enclosing
-from ocrcli.layout.sheet import Type
+from ocrcli.layout.runs import TextRun, enclosing
 from ocrcli.results import UNREAD, Kind
 
 Paragraph = Sequence[Row]
 Role = tuple[Kind, int | None]  # with a heading's level or an item's depth
 
-# Beside the body's type.
-LARGE, BOLD = 1.22, 1.18
-LONGEST_HEADING = 140  # characters
-MARGIN = 0.11  # the share of a page's height in which running heads and feet stand
-PAGE_LINES = 30  # that would fit on a page; a crop or a slide has no running head
+HEADING_SIZE_RATIO, HEADING_WEIGHT_RATIO = 1.22, 1.18  # to the body text; either makes a heading
+MAX_HEADING_CHARACTERS = 140
+MARGIN_SHARE = 0.11  # of a page's height, in which running heads and feet stand
+MIN_PAGE_EMS = 30  # a lower picture is a crop or a slide, and has no running heads and feet stand
+MIN_PAGE_EMS = 30  # that would fit on a page; a crop or a slide has no running head
 _PAGE_NUMBER = re.compile(r"^\W*(?:page )?(?:\d{1,5}|[ivxl]+)(?: |\W*$)|[ /-]\d{1,5}\W*$", re.IGNORECASE)
 
 
-def roles_of(paragraphs: Sequence[Paragraph], others: Sequence[Run], page: Run, body: Type) -> list[Role]:
+def roles_of(
+    paragraphs: Sequence[Paragraph], others: Sequence[TextRun], page: TextRun, body: Type
+) -> list[Role]:
     """`others` are the boxes of the page's tables and code."""
     boxes = [enclosing([row.box for row in paragraph]) for paragraph in paragraphs]
     running = _running(paragraphs, boxes, others, page, body)
@@ -63,21 +65,26 @@ def usual_type(paragraph: Paragraph) -> Type:
     return Type(*np.maximum(np.median(measures, axis=0), 1e-3).tolist())
 
 
-def _kind(paragraph: Paragraph, box: Run, following: Sequence[Run], body: Type) -> Kind:
+def _kind(paragraph: Paragraph, box: TextRun, following: Sequence[TextRun], body: Type) -> Kind:
     if CAPTION.match(box.text) and not re.match(r"\S+ \S+ [a-z]+s ", box.text):  # not "Table 2 shows"
         return Kind.CAPTION
-    if not BULLET.match(box.text) and _is_heading(paragraph, box, following, body):
+    if not (has_bullet := BULLET.match(box.text)) and _is_heading(paragraph, box, following, body):
         return Kind.HEADING
-    return Kind.LIST_ITEM if BULLET.match(box.text) or ENUMERATOR.match(box.text) else Kind.PARAGRAPH
+    return Kind.LIST_ITEM if has_bullet or ENUMERATOR.match(box.text) else Kind.PARAGRAPH
 
 
-def _is_heading(paragraph: Paragraph, box: Run, following: Sequence[Run], body: Type) -> bool:
+def _is_heading(paragraph: Paragraph, box: TextRun, following: Sequence[TextRun], body: Type) -> bool:
     text, own = box.text, usual_type(paragraph)
     letters = sum(map(str.isalpha, text))
     in_parts = any(
         len(row.runs) > 2 or row.box.width > 1.6 * sum(r.width for r in row.runs) for row in paragraph
     )
-    if len(paragraph) > 4 or len(text) > LONGEST_HEADING or letters < max(2, len(text) / 2.5) or in_parts:
+    if (
+        len(paragraph) > 4
+        or len(text) > MAX_HEADING_CHARACTERS
+        or letters < max(2, len(text) / 2.5)
+        or in_parts
+    ):
         return False
     if NOTE.match(text) or text[0].islower() or text[0] in "☐☑" or text.endswith((",", ";", "，")):
         return False
@@ -88,10 +95,14 @@ def _is_heading(paragraph: Paragraph, box: Run, following: Sequence[Run], body: 
         return True
     if text.endswith((".", "。", "?)", "]")) or len(paragraph) > 3 or size < 0.8 or not following:
         return False
-    leads = bool(following) and len(following[0].text) > 40
+    leads = len(following[0].text) > 40
     numbered = bool(SECTION.match(text)) and not ENUMERATOR.match(text)
     stands_out = numbered or text.isupper() or min(size, weight) > 1.08
-    return size > LARGE or weight > BOLD or (leads and len(text) < 60 and stands_out)
+    return (
+        size > HEADING_SIZE_RATIO
+        or weight > HEADING_WEIGHT_RATIO
+        or (leads and len(text) < 60 and stands_out)
+    )
 
 
 def _level(text: str, size: float, sizes: Sequence[float]) -> int:
@@ -105,10 +116,14 @@ def _level(text: str, size: float, sizes: Sequence[float]) -> int:
 
 
 def _running(
-    paragraphs: Sequence[Paragraph], boxes: Sequence[Run], others: Sequence[Run], page: Run, body: Type
+    paragraphs: Sequence[Paragraph],
+    boxes: Sequence[TextRun],
+    others: Sequence[TextRun],
+    page: TextRun,
+    body: Type,
 ) -> dict[int, Kind]:
     """Single lines in a page's margin, with nothing beyond them and a gap before the rest."""
-    if page.height < PAGE_LINES * body.size or not 0.6 < page.width / page.height < 1.6:
+    if page.height < MIN_PAGE_EMS * body.size or not 0.6 < page.width / page.height < 1.6:
         return {}
     found = {}
     everything = [*boxes, *others]
@@ -117,7 +132,7 @@ def _running(
         reach = min(far for _, far in depths)
         outer = [index for index, (near, _) in enumerate(depths) if near < reach]
         inner = min((near for near, _ in depths if near >= reach), default=0)
-        if reach > MARGIN * page.height or inner - reach < 0.7 * body.size:
+        if reach > MARGIN_SHARE * page.height or inner - reach < 0.7 * body.size:
             continue
         for index in (index for index in outer if index < len(boxes) and len(paragraphs[index]) == 1):
             text, own = boxes[index].text, usual_type(paragraphs[index])
@@ -126,8 +141,7 @@ def _running(
             )
             is_numbered = _PAGE_NUMBER.search(text) and own.size < 1.4 * body.size
             is_note = kind is Kind.RUNNING_FOOT and len(text) > 30 and text.endswith(".")
-            if (is_plain or is_numbered) and not (
-                is_note or CAPTION.match(text) or (SECTION.match(text) and way > 0 and not is_plain)
-            ):
+            is_section = SECTION.match(text) and way > 0 and not is_plain
+            if (is_plain or is_numbered) and not (is_note or is_section or CAPTION.match(text)):
                 found[index] = kind
     return found

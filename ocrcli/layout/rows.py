@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from ocrcli.layout.runs import Run
+from ocrcli.layout.runs import TextRun
 
 T = TypeVar("T")
-R = TypeVar("R", bound=Run)
+R = TypeVar("R", bound=TextRun)
 
-NEAR = 64  # runs of a row, the latest, among which the nearest is sought
+RECENT_RUNS = 64  # a run's nearest neighbour is sought among only this many, so that long rows stay fast
 
 
 def grouped(items: Iterable[T], is_apart: Callable[[list[T], T], bool]) -> list[list[T]]:
@@ -27,12 +27,12 @@ def rows_of(runs: Sequence[R]) -> list[list[R]]:
     return [sorted(row, key=lambda run: run.left) for row in rows]
 
 
-def _fits(run: Run, row: Sequence[Run]) -> bool:
+def _fits(run: TextRun, row: Sequence[TextRun]) -> bool:
     """Judged by its nearest neighbour, since a photographed row may sag."""
     last = row[-1]
     if run.top == last.top and run.bottom == last.bottom and run.left >= last.right:  # as typed words are
         return True
-    nearest = min(row[-NEAR:], key=lambda other: max(other.left - run.right, run.left - other.right))
+    nearest = min(row[-RECENT_RUNS:], key=lambda other: max(other.left - run.right, run.left - other.right))
     shared = min(run.bottom, nearest.bottom) - max(run.top, nearest.top)
     stacked = min(run.right, nearest.right) - max(run.left, nearest.left) > min(run.width, nearest.width) / 2
     return shared > min(run.height, nearest.height) / 2 and not stacked

@@ -9,16 +9,19 @@ import numpy as np
 import shapely
 
 from ocrcli.arrays import Array
-from ocrcli.layout.runs import Run
-from ocrcli.layout.sheet import Sheet
+from ocrcli.layout.grey_page import GreyPage
+from ocrcli.layout.runs import TextRun
 
-CONTRAST = 10  # grey levels
-FAINT = 0.4  # the share of that which will do on average
-# In line heights: the longest stroke of a letter, and the widest gap that a crossing rule leaves.
-STROKE, CROSSING = 1.1, 0.4
-SMEAR = 1.0  # over which a noisy page is averaged
-SHORTEST = 2  # of a level rule
-KEYSTONE = 0.003  # the slope from which a page is straightened again
+EDGE_LEVELS = 10  # the least step in grey at a rule's edge
+NOISY_LEVELS = 5  # a page with more noise than this also gets a search for faint rules
+FAINT_SHARE = 0.4  # of the least step, which a faint rule must reach on average
+# Lengths, in line heights.
+STROKE_HEIGHTS = 1.1  # the longest stroke of a letter; a longer straight edge may be a rule
+CROSSING_HEIGHTS = 0.4  # the widest gap that a crossing rule leaves
+AVERAGED_HEIGHTS = 1.0  # a noisy page is averaged over this length
+MIN_FAINT_HEIGHTS = 2  # of a faint rule's edge
+MIN_LEVEL_HEIGHTS = 2  # of a level rule
+MIN_SLOPE = 0.003  # rules that slope more make the page be straightened again
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,16 +42,16 @@ class Rules:
     upright: Sequence[Rule] = ()
 
     @classmethod
-    def on(cls, sheet: Sheet, lines: Sequence[Run]) -> Self:
-        unit = sheet.line_height * sheet.scale
-        free, unlettered = np.ones_like(sheet.grey), np.ones_like(sheet.grey)
+    def on(cls, page: GreyPage, lines: Sequence[TextRun]) -> Self:
+        unit = page.line_height * page.scale
+        free, unlettered = np.ones_like(page.grey), np.ones_like(page.grey)
         for line in lines:
-            free[sheet.window(line, -0.08)] = 0
-            if line.height > STROKE * sheet.line_height:
-                unlettered[sheet.window(line)] = 0
-        level = _lines(sheet.grey, free, unit, SHORTEST)
-        upright = _lines(cv2.transpose(sheet.grey), cv2.transpose(unlettered), unit, STROKE)
-        (x, y), scale = sheet.origin.tolist(), sheet.scale
+            free[page.window(line, -0.08)] = 0
+            if line.height > STROKE_HEIGHTS * page.line_height:
+                unlettered[page.window(line)] = 0
+        level = _lines(page.grey, free, unit, MIN_LEVEL_HEIGHTS)
+        upright = _lines(cv2.transpose(page.grey), cv2.transpose(unlettered), unit, STROKE_HEIGHTS)
+        (x, y), scale = page.origin.tolist(), page.scale
         level = [Rule(r.at / scale + y, r.start / scale + x, r.stop / scale + x, r.slope) for r in level]
         # Underlines, and the serifs of a line's letters, are no longer than that line.
         written = shapely.STRtree([_around(line) for line in lines])
@@ -59,7 +62,7 @@ class Rules:
             [Rule(r.at / scale + x, r.start / scale + y, r.stop / scale + y, r.slope) for r in upright],
         )
 
-    def within(self, box: Run, slack: float) -> Self:
+    def within(self, box: TextRun, slack: float) -> Self:
         def inside(rules: Sequence[Rule], low: float, high: float, start: float, stop: float) -> list[Rule]:
             near = (rule for rule in rules if low - slack <= rule.at <= high + slack)
             return [rule for rule in near if min(rule.stop, stop) - max(rule.start, start) > slack]
@@ -67,15 +70,15 @@ class Rules:
         level = inside(self.level, box.top, box.bottom, box.left, box.right)
         return type(self)(level, inside(self.upright, box.left, box.right, box.top, box.bottom))
 
-    def straightening(self, page: Run, line_height: float) -> Array | None:
+    def straightening(self, page: TextRun, line_height: float) -> Array | None:
         """The homography that makes the long rules level and upright, unless they are so already."""
         centre = np.array([page.left + page.right, page.top + page.bottom]) / 2
         tilt, fanning = _slopes(self.level, centre[1], page.height, line_height)
         lean, converging = _slopes(self.upright, centre[0], page.width, line_height)
-        if (
-            max(abs(tilt) + abs(fanning) * page.height / 2, abs(lean) + abs(converging) * page.width / 2)
-            < KEYSTONE
-        ):
+        steepest = max(
+            abs(tilt) + abs(fanning) * page.height / 2, abs(lean) + abs(converging) * page.width / 2
+        )
+        if steepest < MIN_SLOPE:
             return None
         centred = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, 1]])
         if abs(fanning) * page.width + abs(converging) * page.height > 1:  # no page looks like that
@@ -83,7 +86,7 @@ class Rules:
         return np.asarray(np.array([[1, -lean, 0], [-tilt, 1, 0], [fanning, converging, 1]]) @ centred)
 
 
-def _around(line: Run) -> shapely.Geometry:
+def _around(line: TextRun) -> shapely.Geometry:
     along, across = 0.4 * line.height, 0.25 * line.height
     return shapely.box(line.left - along, line.top - across, line.right + along, line.bottom + across)
 
@@ -96,15 +99,17 @@ def _lines(grey: Array, allowed: Array, unit: float, shortest: float) -> list[Ru
 
     slope = cv2.Sobel(grey, cv2.CV_16S, 0, 1)  # four times the difference
     noise = float(np.median(np.abs(slope[::7, ::7])))
-    least = max(4 * CONTRAST, round(4 * noise))  # whole, or each pixel would be compared as a float
-    edges = [(edge.view(np.uint8) & allowed, STROKE) for edge in (slope > least, slope < -least)]
-    if noise > CONTRAST / 2:  # it breaks a faint rule, which shows again when averaged along its length
-        crosswise = (
-            np.abs(cv2.Sobel(grey, cv2.CV_16S, 1, 0)) > 1.5 * least
-        )  # as letters have, and rules don't
+    least = max(4 * EDGE_LEVELS, round(4 * noise))  # whole, or each pixel would be compared as a float
+    edges = [(edge.view(np.uint8) & allowed, STROKE_HEIGHTS) for edge in (slope > least, slope < -least)]
+    if noise > NOISY_LEVELS:  # noise breaks up a faint rule, but averaging along it restores it
+        # Letters have edges across the row too, and rules don't.
+        crosswise = np.abs(cv2.Sobel(grey, cv2.CV_16S, 1, 0)) > 1.5 * least
         clear = allowed & (1 - cv2.dilate(crosswise.view(np.uint8), np.ones((5, 5), np.uint8)))
-        mean = cv2.blur(slope.clip(-least, least).astype(np.int16) * clear, along(SMEAR).shape[::-1])
-        edges += [(edge.view(np.uint8), SHORTEST) for edge in (mean > FAINT * least, mean < -FAINT * least)]
+        mean = cv2.blur(
+            slope.clip(-least, least).astype(np.int16) * clear, along(AVERAGED_HEIGHTS).shape[::-1]
+        )
+        faint = mean > FAINT_SHARE * least, mean < -FAINT_SHARE * least
+        edges += [(edge.view(np.uint8), MIN_FAINT_HEIGHTS) for edge in faint]
     found = np.zeros_like(grey)
     for edge, length in edges:
         # Few rows have a run that long, and every fourth pixel shows which may.
@@ -113,7 +118,7 @@ def _lines(grey: Array, allowed: Array, unit: float, shortest: float) -> list[Ru
             found[rows] |= cv2.morphologyEx(edge[rows], cv2.MORPH_OPEN, along(length))
     if not found.any():
         return []
-    found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, np.ones((5, int(CROSSING * unit) | 1), np.uint8))
+    found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, np.ones((5, int(CROSSING_HEIGHTS * unit) | 1), np.uint8))
     rules = []
     for contour in cv2.findContours(found, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
         x, _, width, _ = cv2.boundingRect(contour)

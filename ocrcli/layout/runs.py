@@ -10,13 +10,13 @@ import shapely
 from ocrcli.arrays import Points
 
 WORD_ASPECT = 8  # anything longer is a line already, and its neighbour may be in the next column
-WORD_GAP = 0.7  # in heights
-CURVE_GAP = 2.0
-SLANT = math.radians(12)
+WORD_GAP_HEIGHTS = 0.7  # the widest gap between two level words of one run
+CURVE_GAP_HEIGHTS = 2.0  # the same for slanted or curved text
+SLANT = math.radians(12)  # steeper text counts as slanted
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class TextRun:
     """Regions that are read in one go, and their box on the straightened page."""
 
     members: tuple[int, ...]
@@ -39,13 +39,14 @@ class Run:
         return (self.top + self.bottom) / 2
 
 
-def enclosing(runs: Sequence[Run]) -> Run:
+def enclosing(runs: Sequence[TextRun]) -> TextRun:
     """As one run, in their order."""
     members = tuple(dict.fromkeys(index for run in runs for index in run.members))
-    lefts, tops, rights, bottoms = zip(
-        *((run.left, run.top, run.right, run.bottom) for run in runs), strict=True
+    boxes = ((run.left, run.top, run.right, run.bottom) for run in runs)
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return TextRun(
+        members, " ".join(run.text for run in runs), min(lefts), min(tops), max(rights), max(bottoms)
     )
-    return Run(members, " ".join(run.text for run in runs), min(lefts), min(tops), max(rights), max(bottoms))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ class Stroke:
         return math.atan2(y, x)
 
 
-def join_runs(strokes: Sequence[Stroke]) -> list[Run]:
+def join_runs(strokes: Sequence[Stroke]) -> list[TextRun]:
     following = _links(strokes)
     followers = set(following.values())
     # What is left after the open chains are closed rings; each starts at its left.
@@ -81,7 +82,7 @@ def join_runs(strokes: Sequence[Stroke]) -> list[Run]:
 def _links(strokes: Sequence[Stroke]) -> dict[int, int]:
     starts = shapely.STRtree(shapely.points([stroke.centre[0] for stroke in strokes]))
     ends = shapely.points([stroke.centre[-1] for stroke in strokes])
-    near = starts.query(ends, "dwithin", [CURVE_GAP * stroke.height for stroke in strokes])
+    near = starts.query(ends, "dwithin", [CURVE_GAP_HEIGHTS * stroke.height for stroke in strokes])
     pairs = [(_gap(strokes[a], strokes[b]), a, b) for a, b in near.T.tolist() if a != b]
     following, taken = {}, set()
     for gap, a, b in sorted(pairs):
@@ -100,9 +101,9 @@ def _gap(a: Stroke, b: Stroke) -> float:
     way = leaving + turn / 2
     ahead, aside = x * math.cos(way) + y * math.sin(way), y * math.cos(way) - x * math.sin(way)
     if max(abs(leaving), abs(entering)) > SLANT:
-        reach = CURVE_GAP
+        reach = CURVE_GAP_HEIGHTS
     elif all(math.dist(s.centre[0], s.centre[-1]) < WORD_ASPECT * s.height for s in (a, b)):
-        reach = WORD_GAP
+        reach = WORD_GAP_HEIGHTS
     else:
         return math.inf
     overlap = min(1.0, math.dist(a.centre[0], a.centre[-1]) / height / 2)
@@ -110,7 +111,7 @@ def _gap(a: Stroke, b: Stroke) -> float:
     return math.hypot(x, y) if alike and abs(aside) < 0.5 and -overlap < ahead < reach else math.inf
 
 
-def _run(members: Sequence[int], strokes: Sequence[Stroke]) -> Run:
+def _run(members: Sequence[int], strokes: Sequence[Stroke]) -> TextRun:
     centre = np.vstack([stroke.centre for stroke in strokes])
     half = max(stroke.height for stroke in strokes) / 2
     (left, highest), (right, lowest) = centre.min(axis=0), centre.max(axis=0)
@@ -123,4 +124,4 @@ def _run(members: Sequence[int], strokes: Sequence[Stroke]) -> Run:
         ring = lowest - highest > 2 * half and math.dist(centre[0], centre[-1]) < (right - left) / 2
         y = highest if bow > half or ring else lowest if bow < -half else ends
         box = left, y - half, right, y + half
-    return Run(tuple(members), " ".join(stroke.text for stroke in strokes), *map(float, box))
+    return TextRun(tuple(members), " ".join(stroke.text for stroke in strokes), *map(float, box))

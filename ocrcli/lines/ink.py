@@ -8,10 +8,10 @@ import numpy as np
 from ocrcli.arrays import Array, Pixels, Points
 from ocrcli.geometry.band import Band
 from ocrcli.lines.detail import CONTRAST
-from ocrcli.lines.line import SLACK
 
 HEIGHT = 40  # pixels that a line's height is scaled to
-FLAT = 1.5  # width over height
+FLAT = 1.5  # the width over the height, from which a mark is flat
+SPECK_HEIGHTS = 0.25  # a smaller mark is a speck
 EDGE = 0.4  # the share of the full contrast at which a stroke ends
 
 
@@ -63,4 +63,4 @@ class Ink:
 
 def is_speck(width: float, height: float) -> bool:
     """Both are in line heights. A hyphen can be as small, but it is flat."""
-    return max(width, height) < SLACK and (width < SLACK / 2 or width < FLAT * height)
+    return max(width, height) < SPECK_HEIGHTS and (width < SPECK_HEIGHTS / 2 or width < FLAT * height)

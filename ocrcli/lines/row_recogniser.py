@@ -17,7 +17,7 @@ from ocrcli.plugin import Reading, Recogniser
 from ocrcli.writing.beam_search import Peak
 from ocrcli.writing.scripts import is_attached, scripts_in
 
-ROW = 4096  # pixels
+ROW_PIXELS = 4096
 ROW_STEP = 512  # rows are padded to multiples of it, since each new shape costs an engine time
 
 Place = Callable[[Array], Array]  # from a strip's columns to shares of its band's length
@@ -41,7 +41,7 @@ class Framing:
         framed = [band.with_margins(self.margin_along, self.margin_across) for band in bands]
         widths = [max(round(self.stretch * HEIGHT * band.length / band.height / 2), 4) * 2 for band in framed]
         rows = defaultdict(list)  # each with its strips' indices and first columns
-        for index, (row, first) in enumerate(packed(widths, ROW)):
+        for index, (row, first) in enumerate(packed(widths, ROW_PIXELS)):
             rows[row].append((index, first))
         found = {}
         for members in rows.values():

@@ -1,7 +1,6 @@
 """The drawn image: outlines on the page, with the text beside them or on a sheet alongside."""
 
 import math
-from dataclasses import replace
 from itertools import cycle
 from statistics import median
 
@@ -19,10 +18,11 @@ from ocrcli.outputs.writer import Writer, plain
 from ocrcli.results import Block, Kind, Page, Polygon
 
 COLOURS = ("#d81b60", "#1565c0", "#00873e", "#d84a00", "#7b1fa2", "#00838f")
-BLOCK = "#37474f"
-UNREAD = (240, 170, 0)
+BLOCK_COLOUR = "#37474f"
+UNREAD_COLOUR = (240, 170, 0)
 SMALLEST_TYPE = 12
-FEW, CROWD = 4, 60  # regions
+FEW_REGIONS = 4  # with no more, labels go on the picture even if it is print
+MANY_REGIONS = 60  # with so many, labels go on a sheet even if it is a photo
 MAX_SIDE = 16_000  # within every picture format's limit
 MAX_AREA = 40_000_000
 
@@ -49,9 +49,9 @@ def draw(page: Page, image: PageImage) -> Image.Image:
         cv2.polylines(pixels, [points], True, ImageColor.getrgb(colour), thickness, cv2.LINE_AA)
     for outline in page.unread:  # crossed out, with no label
         points = np.rint(np.multiply(outline, scale)).astype(np.int32)
-        cv2.polylines(pixels, [points], True, UNREAD, max(1, usual // 12), cv2.LINE_AA)
+        cv2.polylines(pixels, [points], True, UNREAD_COLOUR, max(1, usual // 12), cv2.LINE_AA)
         for start, stop in ((0, len(points) // 2), (len(points) // 2 - 1, -1)):
-            cv2.line(pixels, points[start].tolist(), points[stop].tolist(), UNREAD, 1, cv2.LINE_AA)
+            cv2.line(pixels, points[start].tolist(), points[stop].tolist(), UNREAD_COLOUR, 1, cv2.LINE_AA)
     picture = Image.fromarray(pixels)
     for block in page.blocks:
         _mark_block(ImageDraw.Draw(picture), block, scale)
@@ -61,7 +61,7 @@ def draw(page: Page, image: PageImage) -> Image.Image:
 
     labels = [_fitted(text, polygon) for text, polygon in zip(texts, polygons, strict=True)]
     # A photo of signs always has its labels on it. Print always has them on a sheet.
-    if len(texts) < CROWD and not _is_print(outlines, image):
+    if len(texts) < MANY_REGIONS and not _is_print(outlines, image):
         sized = [Label(label.text, min(max(label.size, usual * 2 // 3), usual)) for label in labels]
         for label, colour in zip(beside(sized, polygons, width, height), cycle(COLOURS), strict=False):
             label.draw(ImageDraw.Draw(picture), "white", colour)
@@ -83,11 +83,8 @@ def draw(page: Page, image: PageImage) -> Image.Image:
 def _is_print(outlines: list[Polygon], image: PageImage) -> bool:
     angles = np.array(list(map(heading, outlines)))
     parallel = np.cos(angles - np.median(angles)) > math.cos(math.radians(2))
-    return (
-        len(outlines) > FEW
-        and parallel.mean() > 0.8
-        and has_even_background(image.pixels, map(np.array, outlines))
-    )
+    is_aligned = len(outlines) > FEW_REGIONS and parallel.mean() > 0.8
+    return is_aligned and has_even_background(image.pixels, map(np.array, outlines))
 
 
 def _mark_block(canvas: ImageDraw.ImageDraw, block: Block, scale: float) -> None:
@@ -96,13 +93,11 @@ def _mark_block(canvas: ImageDraw.ImageDraw, block: Block, scale: float) -> None
         return
     for outline in (block.polygon, *(cell.polygon for cell in block.cells or ())):
         points = [(x * scale, y * scale) for x, y in outline]
-        canvas.line([*points, points[0]], BLOCK, 2 if outline is block.polygon else 1)
+        canvas.line([*points, points[0]], BLOCK_COLOUR, 2 if outline is block.polygon else 1)
     tag = Label(f"{block.kind.replace('_', ' ')} {block.level or ''}".strip(), SMALLEST_TYPE)
     x, y = (scale * value for value in block.polygon[0])
-    beside_it = x > tag.width
-    replace(tag, x=x - tag.width * beside_it, y=max(y - tag.height * (not beside_it), 0)).draw(
-        canvas, "white", BLOCK
-    )
+    corner = (x - tag.width, max(y, 0)) if x > tag.width else (x, max(y - tag.height, 0))
+    Label(tag.text, tag.size, *corner).draw(canvas, "white", BLOCK_COLOUR)
 
 
 def _scale(page: Page) -> float:

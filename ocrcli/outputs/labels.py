@@ -30,9 +30,9 @@ class Label:
     def height(self) -> int:
         return math.ceil(1.3 * self.size)
 
-    def draw(self, canvas: ImageDraw.ImageDraw, ink: str, ground: str | None = None) -> None:
-        if ground:
-            canvas.rectangle((self.x, self.y, self.x + self.width, self.y + self.height), ground)
+    def draw(self, canvas: ImageDraw.ImageDraw, ink: str, background: str | None = None) -> None:
+        if background:
+            canvas.rectangle((self.x, self.y, self.x + self.width, self.y + self.height), background)
         cover, left, top = set_in_type(self.text).ink(self.size)
         if cover.size:
             corner = round(self.x) + PADDING + left, round(self.y) + self.size + top

@@ -13,11 +13,11 @@ from ocrcli.geometry.polygons import as_polygon, bounds, extent, shape, spanning
 from ocrcli.geometry.turning import FindRegions
 from ocrcli.inputs.page import PdfPage, TypedWord
 from ocrcli.plugin import ScriptFinder
-from ocrcli.reading.typed_check import LEGIBLE, confirmed
+from ocrcli.reading.typed_check import LEGIBLE_PIXELS, confirmed
 from ocrcli.results import Region, Word
 from ocrcli.writing.bidi import has_right_to_left
 
-CONTRAST = 16  # grey levels that a word must show
+VISIBLE_LEVELS = 16  # a word whose box has a smaller range of grey is not visible
 
 
 def with_typed_text(read: FindRegions, checker: ScriptFinder, page: PdfPage, pixels: Pixels) -> list[Region]:
@@ -37,7 +37,9 @@ def _shows(word: TypedWord, grey: Pixels) -> bool:
     left, top, right, bottom = bounds(word.polygon)
     patch = grey[max(int(top), 0) : max(int(bottom) + 2, 0), max(int(left), 0) : max(int(right) + 2, 0)]
     darkest, lightest = cv2.minMaxLoc(patch)[:2] if patch.size else (0, 0)
-    return lightest - darkest >= CONTRAST or (lightest > darkest and extent(word.polygon)[1] < LEGIBLE)
+    return lightest - darkest >= VISIBLE_LEVELS or (
+        lightest > darkest and extent(word.polygon)[1] < LEGIBLE_PIXELS
+    )
 
 
 def _in_lines(words: Sequence[TypedWord], sound: Sequence[TypedWord]) -> Iterator[list[TypedWord]]:

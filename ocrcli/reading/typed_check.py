@@ -14,11 +14,12 @@ from ocrcli.writing.bidi import as_seen, has_right_to_left, is_right_to_left
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, clusters, main_script
 from ocrcli.writing.syllables import has_syllabic_script, is_misordered
 
-LEGIBLE = 7  # pixels of height, below which the picture can't tell
-SAMPLES = 5  # words of a font, if its first does not read as it is typed
-LONGEST = 12  # characters of a sample, at best
-ALIKE = 0.7
-SURE = 0.85
+LEGIBLE_PIXELS = 7  # a lower word can't be checked against the picture
+SAMPLES = 5  # words of a font that are read, if the first does not match its typed text
+SAMPLE_CHARACTERS = 6  # words of about this length make the best samples
+MATCH_RATIO = 0.7  # the similarity from which a reading confirms the typed text
+SURE_READING = 0.85  # a different reading with a higher score contradicts the typed text
+SURE_SCRIPT = 0.85  # the same for a different script
 SHAPED_SAMPLES = 24  # words of a font whose letters change their shapes or places
 SURE_LETTER = 0.9
 MAX_CONTRADICTED = 0.2  # of those samples, since the reader errs too
@@ -66,7 +67,7 @@ def _examined(
 
 
 def _is_legible(word: TypedWord) -> bool:
-    return len(word.text) > 1 and extent(word.polygon)[1] >= LEGIBLE
+    return len(word.text) > 1 and extent(word.polygon)[1] >= LEGIBLE_PIXELS
 
 
 def _as_read(text: str) -> str:
@@ -80,7 +81,7 @@ def _false_fonts(checker: ScriptFinder, pixels: Pixels, words: Sequence[TypedWor
     for word in filter(_is_legible, words):
         by_font[word.font].append(word)
     samples = {
-        font: sorted(own, key=lambda word: abs(len(word.text) - LONGEST / 2))[:SAMPLES]
+        font: sorted(own, key=lambda word: abs(len(word.text) - SAMPLE_CHARACTERS))[:SAMPLES]
         for font, own in by_font.items()
     }
 
@@ -100,9 +101,9 @@ def _vote(checker: ScriptFinder, text: str, reading: Reading, stretches: Sequenc
     readable = checker.scripts | {LATIN, VIETNAMESE}
     if seen and seen.script not in readable:  # then only the script can be compared
         same = seen.script == typed or {seen.script, typed} <= _HAN or typed not in checker.named | {COMMON}
-        return 1 if same else -int(seen.score > SURE)
+        return 1 if same else -int(seen.score > SURE_SCRIPT)
     a, b = (unicodedata.normalize("NFKC", each).casefold() for each in (_as_read(text), reading.text))
-    return 1 if SequenceMatcher(None, a, b).ratio() >= ALIKE else -int(reading.score > SURE)
+    return 1 if SequenceMatcher(None, a, b).ratio() >= MATCH_RATIO else -int(reading.score > SURE_READING)
 
 
 def _is_badly_shaped(checker: ScriptFinder, pixels: Pixels, words: Sequence[TypedWord]) -> bool:
@@ -121,11 +122,8 @@ def _is_badly_shaped(checker: ScriptFinder, pixels: Pixels, words: Sequence[Type
     ]
     wrong = [(typed, read) for typed, read in sure if typed != read]
     # The reader sometimes mistakes a letter, but it hardly ever moves one or takes a sign for one.
-    if any(
-        unicodedata.category(each)[0] in "PS" and each not in read
-        for typed, read in wrong
-        for each in typed[1:-1]
-    ):
+    unseen = (each for typed, read in wrong for each in typed[1:-1] if each not in read)
+    if any(unicodedata.category(each)[0] in "PS" for each in unseen):
         return True
     moved = sum(sorted(typed) == sorted(read) for typed, read in wrong)
     return len(wrong) + MOVED_WEIGHT * moved > max(1, MAX_CONTRADICTED * len(samples))
@@ -136,7 +134,7 @@ def _varied(words: Sequence[TypedWord]) -> list[TypedWord]:
     rest = {word.text: word for word in words}
     seen, samples = set[str](), list[TypedWord]()
     while rest and len(samples) < SHAPED_SAMPLES:
-        text = max(rest, key=lambda text: (len(set(text) - seen), -abs(len(text) - LONGEST / 2)))
+        text = max(rest, key=lambda text: (len(set(text) - seen), -abs(len(text) - SAMPLE_CHARACTERS)))
         seen.update(text)
         samples.append(rest.pop(text))
     return samples

@@ -10,10 +10,10 @@ from ocrcli.writing.ctc import best_path
 from ocrcli.writing.ngrams import Ngrams
 
 BEAM = 6
-LEAST = 0.003  # the probability from which a frame's class is tried
+MIN_PROBABILITY = 0.003  # a less likely class of a frame is not tried
 FAR_BEHIND = 1e-3  # a text that is this much less likely than the best is given up
-WEIGHT = 0.45  # of the n-grams, beside the picture
-USUAL = -2.5  # a character's log probability; without it, they would favour short texts
+WEIGHT = 0.45  # of the n-grams' log probability, where the network's has 1
+USUAL_LOG_PROBABILITY = -2.5  # of a character; it is subtracted, or the n-grams would favour short texts
 
 Peak = tuple[int, int, float]  # a character's class, the frame where it is likeliest, and that probability
 
@@ -31,7 +31,7 @@ def decoded(frames: Array, ngrams: Ngrams | None, weight: float = WEIGHT) -> tup
     """Without n-grams, or if no frame is in doubt, this is greedy decoding."""
     if not ngrams:
         return _greedy(frames)
-    likely = frames >= np.minimum(frames.max(axis=1, keepdims=True), LEAST)
+    likely = frames >= np.minimum(frames.max(axis=1, keepdims=True), MIN_PROBABILITY)
     if likely.sum() == len(frames):
         return _greedy(frames)
     options: list[list[tuple[int, float]]] = [[] for _ in frames]
@@ -82,7 +82,7 @@ def _advanced(
                 add(text, updated, prefix.context, 0, prefix.in_letter * share)
             if before := prefix.in_blank if repeats else total:
                 likelihood, context = ngrams.after(prefix.context, index)
-                letter = before * share * math.exp(weight * (likelihood - USUAL))
+                letter = before * share * math.exp(weight * (likelihood - USUAL_LOG_PROBABILITY))
                 add((*text, index), (*peaks, (index, frame, share)), context, 0, letter)
     ranked = sorted(following.items(), key=lambda item: -item[1].in_blank - item[1].in_letter)[:BEAM]
     top = ranked[0][1].in_blank + ranked[0][1].in_letter

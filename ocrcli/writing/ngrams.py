@@ -18,7 +18,7 @@ BITS = 12  # of a key, for each character
 LEAST_COUNTS = (1, 1, 2, 3, 4)  # by length, for a sequence to be kept
 BACK_OFF = math.log(0.4)  # for each character of the context that is given up (Brants et al. 2007)
 UNSEEN = -14.0
-GRAIN = 16  # steps to a natural logarithm, in the stored bytes
+STEPS_A_NAT = 16  # log probabilities are stored as bytes, with this resolution
 _CONTEXT = 2 ** (BITS * (ORDER - 1)) - 1
 
 
@@ -46,7 +46,7 @@ class Ngrams:
             short = key & (2 ** (BITS * length) - 1)
             at = bisect_left(self._keys, short)
             if at < len(self._keys) and self._keys[at] == short:
-                return penalty - self._costs[at] / GRAIN, key & _CONTEXT
+                return penalty - self._costs[at] / STEPS_A_NAT, key & _CONTEXT
             penalty += BACK_OFF
         return UNSEEN, key & _CONTEXT
 
@@ -62,7 +62,7 @@ def write_ngrams(
     for length, least in enumerate(least_counts, 1):
         found, counts = np.unique(keys, return_counts=True)
         shares = counts / shorter[1][np.searchsorted(shorter[0], found >> BITS)]
-        costs = np.minimum(np.rint(-GRAIN * np.log(shares)), 255).astype(np.uint8)
+        costs = np.minimum(np.rint(-STEPS_A_NAT * np.log(shares)), 255).astype(np.uint8)
         tables.append((found[counts >= least], costs[counts >= least]))
         keys, shorter = keys[:-1] << BITS | text[length:], (found, counts)
     keys, costs = map(np.concatenate, zip(*tables, strict=True))

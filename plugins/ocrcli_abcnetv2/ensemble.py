@@ -20,18 +20,18 @@ from ocrcli.results import Region
 from ocrcli.writing.scripts import COMMON, LATIN, is_vietnamese, main_script
 from ocrcli_abcnetv2.model import AbcNet
 
-# What adds to a reading's own score. A word needs 1 in all.
-SECONDED = 0.05  # each of up to two other looks that read the same there
-CONFIRMED = 0.1  # the spotter's own recogniser agrees
-OUTLINE, USUAL_OUTLINE = 0.6, 0.6  # for each point of detection score above the usual
-LETTER, USUAL_LETTERS = 0.02, 4  # likewise, up to twice the usual: clutter reads as short words
-PIECE, FAIR = 0.08, 0.9  # taken off if it is only part of a word that another reads that well
-WEAKEST = 0.3  # the weight of its least sure character
+# A candidate's merit is its reading's score plus the following. It is kept as text from a merit of 1.
+SAME_TEXT_BONUS = 0.05  # for each of up to two other looks that read the same text there
+SPOTTER_BONUS = 0.1  # if the spotter's own recogniser agrees
+OUTLINE_WEIGHT, USUAL_OUTLINE = 0.6, 0.6  # for the detection score above the usual one
+LETTER_BONUS, USUAL_LETTERS = 0.02, 4  # for each letter above the usual, since clutter reads as short words
+PIECE_PENALTY, WHOLE_SCORE = 0.08, 0.9  # if it is only part of a word that another candidate reads that well
+WEAKEST_WEIGHT = 0.3  # of the least sure character, in a reading's score
 LINE_OUTLINE = 0.7  # stands for the line model's detection scores, which are on another scale
-
-NEAR, OVERLAP = 0.3, 0.4  # of the smaller outline: two are in one place, and only one may stay
-FAINT, GARBLED = 0.55, 0.6  # a spotter's word below both scores is clutter, and is not worth reading
-PHRASE_WORDS, PHRASE_SCORE = 3, 0.97  # so many words in a line that reads so well vouch for each other
+NEAR_SHARE = 0.3  # of the smaller outline: candidates with more in common can support each other
+SAME_SHARE = 0.4  # and of those with more than this, only one stays
+MIN_OUTLINE, MIN_TEXT_SCORE = 0.55, 0.6  # a spotter's word below both is clutter, and is not read
+PHRASE_WORDS, PHRASE_SCORE = 3, 0.97  # a line of so many words that reads so well keeps them all
 FIRM_OUTLINE = 0.7  # the detection score above which a word that stays unread is still listed
 DOCUMENT_LINES = 16  # paper with so many is left to the line model
 
@@ -83,7 +83,7 @@ class EnsembleModel(Model):
             for _, each in ranked
             if each.look == 0 or each.region.score > FIRM_OUTLINE
         ]
-        return without_overlaps(foreign + read + doubtful, OVERLAP)
+        return without_overlaps(foreign + read + doubtful, SAME_SHARE)
 
     def _is_text(self, candidate: _Candidate, merit: float) -> bool:
         if self._min_score is None or not candidate.region.text:
@@ -95,7 +95,9 @@ class EnsembleModel(Model):
             (look, region, band)
             for look, regions in enumerate(self._spotter.looks(image), 1)
             for region in regions
-            if self._min_score is not None or region.score >= FAINT or (region.text_score or 0) >= GARBLED
+            if self._min_score is not None
+            or region.score >= MIN_OUTLINE
+            or (region.text_score or 0) >= MIN_TEXT_SCORE
             if min((band := Band.within(region.polygon)).length, band.height) > 2
         ]
         lines = self._lines.read(image, [Detection(band, region.score) for _, region, band in found])
@@ -105,8 +107,8 @@ class EnsembleModel(Model):
                 yield _Candidate(Region(region.polygon, region.score, script=reading.script), look, 0)
                 continue
             own = replace(as_region(line, vertical=False), polygon=region.polygon, bezier=region.bezier)
-            score = (1 - WEAKEST) * reading.score + WEAKEST * min(reading.ink_scores)
-            score += OUTLINE * (region.score - USUAL_OUTLINE)
+            score = (1 - WEAKEST_WEIGHT) * reading.score + WEAKEST_WEIGHT * min(reading.ink_scores)
+            score += OUTLINE_WEIGHT * (region.score - USUAL_OUTLINE)
             yield _Candidate(own, look, score, _plain(region.text))
 
 
@@ -120,7 +122,7 @@ def _words_of(line: Region) -> Iterator[_Candidate]:
     is_phrase = len(words) >= PHRASE_WORDS and (line.text_score or 0) > PHRASE_SCORE
     for word in words:
         region = Region(word.polygon, line.score, word.text, word.text_score, (word,), vertical=line.vertical)
-        score = word.text_score + OUTLINE * (LINE_OUTLINE - USUAL_OUTLINE)
+        score = word.text_score + OUTLINE_WEIGHT * (LINE_OUTLINE - USUAL_OUTLINE)
         yield _Candidate(region, 0, score, is_vouched=is_phrase)
 
 
@@ -128,17 +130,19 @@ def _merits(candidates: Sequence[_Candidate]) -> Iterator[float]:
     tree = shapely.STRtree([shape(each.region.polygon) for each in candidates])
     for each, outline in zip(candidates, tree.geometries, strict=True):
         text = _plain(each.region.text)
-        near = [candidates[index] for index in overlapping(outline, tree, NEAR)]
+        near = [candidates[index] for index in overlapping(outline, tree, NEAR_SHARE)]
         seconds = {other.look for other in near if _plain(other.region.text) == text} - {each.look}
         confirmed = bool(text) and any(other.second_reading == text for other in near)
         letters = min(len(text), 2 * USUAL_LETTERS) - USUAL_LETTERS
-        support = SECONDED * min(len(seconds), 2) + CONFIRMED * confirmed + LETTER * letters
-        yield each.score + support - PIECE * any(_has_piece(other, text) for other in near)
+        support = SAME_TEXT_BONUS * min(len(seconds), 2) + SPOTTER_BONUS * confirmed + LETTER_BONUS * letters
+        yield each.score + support - PIECE_PENALTY * any(_has_piece(other, text) for other in near)
 
 
 def _has_piece(whole: _Candidate, piece: str) -> bool:
     text = _plain(whole.region.text)
-    return piece in text and piece != text and len(whole.region.words or ()) == 1 and whole.score > FAIR
+    return (
+        piece in text and piece != text and len(whole.region.words or ()) == 1 and whole.score > WHOLE_SCORE
+    )
 
 
 def _plain(text: str | None) -> str:

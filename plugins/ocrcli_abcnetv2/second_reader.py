@@ -13,10 +13,10 @@ from ocrcli_abcnetv2.regions import region_of, with_reading
 from ocrcli_abcnetv2.spelling import Speller, plain
 from ocrcli_abcnetv2.strips import LONGEST, band_of, lengthened, strips_of
 
-CLUTTER = 0.6  # the score of a reading that is not worth a second opinion,
-SURELY_TEXT = 0.6  # unless its detection scores this much
-AGREED = 0.5  # the share of its doubt that a reading keeps if both readers give it
-STRIPS = 4  # that the network takes at once, so that it meets few shapes
+# A word is read a second time if either of its scores is above its threshold.
+MIN_TEXT_SCORE, MIN_DETECTION_SCORE = 0.6, 0.6
+DOUBT_IF_AGREED = 0.5  # the share of (1 - score) that remains if both readers give the same text
+STRIPS_AT_ONCE = 4  # a small batch, so that the engine meets few shapes
 
 
 class SecondReader:
@@ -26,8 +26,8 @@ class SecondReader:
 
     def __call__(self, image: Pixels, regions: Sequence[Region]) -> list[Region]:
         """The network reads a word that is upside down as nothing, so that is tried the other way round."""
-        hopeful = {index: region for index, region in enumerate(regions) if _is_hopeful(region)}
-        seconds = dict(self._read(image, hopeful))
+        likely = {index: region for index, region in enumerate(regions) if _is_likely_text(region)}
+        seconds = dict(self._read(image, likely))
         flipped = {index: _flipped(regions[index]) for index, each in seconds.items() if not each.text}
         thirds = {index: each for index, each in self._read(image, flipped) if each.text}
         settled = {index: _settled(regions[index], each) for index, each in seconds.items()} | thirds
@@ -35,8 +35,8 @@ class SecondReader:
 
     def _read(self, image: Pixels, regions: Mapping[int, Region]) -> Iterator[tuple[int, Region]]:
         keys = list(regions)
-        for first in range(0, len(keys), STRIPS):
-            curves = {key: np.array(regions[key].bezier) for key in keys[first : first + STRIPS]}
+        for first in range(0, len(keys), STRIPS_AT_ONCE):
+            curves = {key: np.array(regions[key].bezier) for key in keys[first : first + STRIPS_AT_ONCE]}
             (frames,) = self._network(strips_of(image, list(map(band_of, curves.values()))))
             are_letters = frames.argmax(axis=2) < len(self._alphabet)
             for key, reading, is_letter in zip(curves, self._spell(frames), are_letters, strict=True):
@@ -44,8 +44,8 @@ class SecondReader:
                 yield key, with_reading(whole, reading)
 
 
-def _is_hopeful(region: Region) -> bool:
-    is_text = (region.text_score or 0) > CLUTTER or region.score > SURELY_TEXT
+def _is_likely_text(region: Region) -> bool:
+    is_text = (region.text_score or 0) > MIN_TEXT_SCORE or region.score > MIN_DETECTION_SCORE
     return is_text and len(region.text or "") <= LONGEST
 
 
@@ -57,4 +57,4 @@ def _settled(first: Region, second: Region) -> Region:
     """The word reader's opinion is the better one."""
     if not second.text or plain(first.text or "") != plain(second.text):
         return second
-    return with_reading(second, Transcript(second.text, 1 - AGREED * (1 - (second.text_score or 0))))
+    return with_reading(second, Transcript(second.text, 1 - DOUBT_IF_AGREED * (1 - (second.text_score or 0))))

@@ -9,7 +9,7 @@ from ocrcli_abcnetv2.instances import FINEST_STRIDE
 
 RADIUS = 1.5  # in strides from a box's centre
 FINEST_REACH = 64  # the largest distance to a side that P3 takes; it doubles with each level
-GROUND, IGNORED = -1, -2
+BACKGROUND, IGNORED = -1, -2
 
 
 def curve_of(band: Band) -> Array:
@@ -30,9 +30,9 @@ def cells(height: int, width: int, levels: int) -> tuple[Array, Array]:
 
 
 def assign(centres: Array, strides: Array, boxes: Array, ignored: Array) -> Array:
-    """For each cell the index of its box, or GROUND, or IGNORED. `boxes` is (K, 2, 2)."""
+    """For each cell the index of its box, or BACKGROUND, or IGNORED. `boxes` is (K, 2, 2)."""
     if not len(boxes):
-        return np.full(len(centres), GROUND)
+        return np.full(len(centres), BACKGROUND)
     x, y = centres.T[:, :, None]
     (left, top), (right, bottom) = boxes.transpose(1, 2, 0)
     distances = np.stack([x - left, y - top, right - x, bottom - y])  # (4, N, K)
@@ -45,7 +45,7 @@ def assign(centres: Array, strides: Array, boxes: Array, ignored: Array) -> Arra
         inside & ~ignored & (off_centre < RADIUS * strides[:, None]) & (low <= farthest) & (farthest <= high)
     )
     smallest = np.where(fits, (right - left) * (bottom - top), np.inf).argmin(axis=1)
-    return np.where(fits.any(axis=1), smallest, np.where((inside & ignored).any(axis=1), IGNORED, GROUND))
+    return np.where(fits.any(axis=1), smallest, np.where((inside & ignored).any(axis=1), IGNORED, BACKGROUND))
 
 
 def cell_targets(

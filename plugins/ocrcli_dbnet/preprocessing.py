@@ -7,6 +7,7 @@ import numpy as np
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
+from ocrcli.nn.levels import DEVIATION
 from ocrcli_dbnet.sizes import nearest_size, next_size
 
 HEIGHT = 48
@@ -15,7 +16,7 @@ PADDING = 128  # zero once normalised, as in training
 MIN_PADDING = 8
 MAX_GAIN = 6  # of contrast
 STROKE_WIDTH = 11  # strip pixels that a stroke needs; with fewer, double letters and ligatures lose one
-SPARE = 6  # strokes more, so that a short word is never squeezed
+SPARE_STROKES = 6  # are added to those counted, so that a short word is never squeezed
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ class Preprocessing:
     def strip(self, image: Pixels, band: Band) -> Pixels:
         natural = max(round(HEIGHT * band.length / band.height), 2 * STRIDE)
         strip = band.straighten(image, natural, HEIGHT)
-        stretch = np.clip(STROKE_WIDTH * (_strokes(strip) + SPARE) / natural, *self.stretches)
+        stretch = np.clip(STROKE_WIDTH * (_strokes(strip) + SPARE_STROKES) / natural, *self.stretches)
         width = nearest_size(stretch * natural + MIN_PADDING, 16)
         return cv2.resize(strip, (max(width - MIN_PADDING, 2 * STRIDE), HEIGHT))
 
@@ -46,7 +47,7 @@ TRAINED = Preprocessing(0.22, 0.03, stretches=(1.2, 1.2), least_frames=1.5, leve
 def levelled(strip: Pixels) -> Pixels:
     """With a standard brightness and contrast, which a small network then need not learn to ignore."""
     means, deviations = cv2.meanStdDev(strip)
-    gain = min(48 / max(float(deviations.mean()), 1), MAX_GAIN)
+    gain = min(DEVIATION / max(float(deviations.mean()), 1), MAX_GAIN)
     return cv2.transform(strip, np.column_stack([gain * np.eye(3), PADDING - gain * means]))
 
 

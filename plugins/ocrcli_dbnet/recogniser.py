@@ -26,9 +26,9 @@ from ocrcli_dbnet.sizes import next_size
 WINDOW = 2048  # a longer strip is read in overlapping windows
 OVERLAP = 256
 BATCH_WIDTH = 320  # wider strips make smaller batches
-SPREAD_FROM = 8  # batches
+MAX_SERIAL_BATCHES = 8  # a page with more is spread over the engine's streams
 LINES_AT_ONCE = 256  # bounds the memory for strips
-SPACE = 0.1  # the probability, summed over the frames between two characters, that puts a space there
+SPACE_PROBABILITY = 0.1  # summed over the frames between two characters, it puts a space there
 _OPENING, _CLOSING = "([{«", ")]}»"
 _MIRRORED = dict(zip(_OPENING + _CLOSING, _CLOSING + _OPENING, strict=True))
 
@@ -103,7 +103,7 @@ class CtcRecogniser(Recogniser):
             for group in _batches(indices, self._batch_size * BATCH_WIDTH // max(width, BATCH_WIDTH))
         ]
         # A crowded page takes any stream that is idle, so it does not hold up the end of a job.
-        spread = self._threads.map if len(jobs) > SPREAD_FROM else map
+        spread = self._threads.map if len(jobs) > MAX_SERIAL_BATCHES else map
         results = spread(lambda job: self._run(job[0], [windows[index] for index in job[1]]), jobs)
         frames: dict[int, Array] = {}
         for (_, group), result in zip(jobs, results, strict=True):
@@ -128,7 +128,7 @@ class CtcRecogniser(Recogniser):
         space = len(self._alphabet) - 1
         for left, right in pairwise(np.flatnonzero(classes)):
             gap = spaces[left + 1 : right]
-            if gap.sum() > SPACE and space not in (classes[left], classes[right]):
+            if gap.sum() > SPACE_PROBABILITY and space not in (classes[left], classes[right]):
                 classes[left + 1 + gap.argmax()] = space
         peaks, middles = best_path(classes, scores)
         return Reading(

@@ -20,7 +20,7 @@ from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, scripts_in
 from ocrcli_scripts.settings import SCRIPTS
 
 FRAMING = Framing(margin_along=0.18, margin_across=0.18, stretch=1.15)
-PLAUSIBLE = 0.7  # a stretch's score
+MIN_SCRIPT_SCORE = 0.7  # a line gets the beam search if a stretch in one of our scripts scores more
 
 
 class ScriptsRecogniser(ScriptFinder):
@@ -46,7 +46,7 @@ class ScriptsRecogniser(ScriptFinder):
         for place, (characters, scripts) in FRAMING.outputs(self._network("reader"), image, bands):
             stretches = _stretches(scripts, place)
             # The search is slowest on scribbles, and wasted on lines that another recogniser will read.
-            is_ours = any(each.score > PLAUSIBLE for each in stretches if each.script in self._wanted)
+            is_ours = any(each.score > MIN_SCRIPT_SCORE for each in stretches if each.script in self._wanted)
             peaks = decoded(characters, self._ngrams if is_ours else None)
             found.append((reading_of(peaks, place, self._classes), stretches))
         return found

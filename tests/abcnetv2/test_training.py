@@ -13,7 +13,7 @@ from ocrcli.weights.description import ASCII
 from ocrcli_abcnetv2.checkpoint import load_checkpoint
 from ocrcli_abcnetv2.decoding import decode_ctc
 from ocrcli_abcnetv2.instances import MEAN_BGR, find_instances, network_input
-from ocrcli_abcnetv2.targets import GROUND, IGNORED, assign, cell_targets, curve_of
+from ocrcli_abcnetv2.targets import BACKGROUND, IGNORED, assign, cell_targets, curve_of
 from ocrcli_abcnetv2.training import MINI, PAPER, AbcNetTrainer
 
 
@@ -64,11 +64,11 @@ def test_a_quadrilateral_gets_points_at_its_thirds():
     np.testing.assert_allclose(curve, [(x, 0) for x in (0, 30, 60, 90)] + [(x, 20) for x in (90, 60, 30, 0)])
 
 
-def test_the_smallest_box_wins_and_illegible_text_is_no_ground():
+def test_the_smallest_box_wins_and_illegible_text_is_no_background():
     boxes = np.array([[(0, 0), (60, 40)], [(20, 10), (40, 30)], [(100, 0), (140, 40)]], float)
     centres = np.array([(28, 20), (4, 4), (124, 20), (200, 20)], float)
     owners = assign(centres, np.full(4, 8), boxes, np.array([False, False, True]))
-    assert owners.tolist() == [1, GROUND, IGNORED, GROUND]
+    assert owners.tolist() == [1, BACKGROUND, IGNORED, BACKGROUND]
 
 
 def test_a_sure_detection_is_read_with_the_nearest_text():

@@ -63,7 +63,7 @@ def test_a_damaged_or_missing_cache_costs_only_time(tmp_path, cache, monkeypatch
 
 
 def test_the_cache_does_not_grow_without_end(tmp_path, cache, monkeypatch):
-    monkeypatch.setattr(compiled_cache, "MOST", 2)
+    monkeypatch.setattr(compiled_cache, "MAX_NETWORKS", 2)
     for factor in range(2, 6):
         answer(multiplier(tmp_path / "a.onnx", factor))
     assert sorted(path.suffix for path in cache.iterdir()) == [".blob"] * 2 + [".sha256"] * 2

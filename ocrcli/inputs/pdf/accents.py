@@ -10,6 +10,8 @@ from ocrcli.writing.scripts import clusters
 from ocrcli.writing.syllables import has_syllabic_script
 
 NEAR_GLYPHS = 4  # on each side of an accent, among which its letter is sought
+NEAR_SYLLABLES = 4  # a repeated piece is sought among this many of the latest syllables
+TOUCHING_EMS = 0.05  # glyphs with a smaller gap touch
 UNLIKE_EMS = 0.05  # glyphs whose widths differ by more have different shapes
 LEAN_EMS = 0.25  # how far beside its letter a mark may stand
 _COMBINING = dict(
@@ -42,9 +44,8 @@ def with_accents(row: list[Glyph]) -> list[Glyph]:
         at = bisect(letters, accent.middle, key=lambda glyph: glyph.start)
         for letter in letters[max(at - NEAR_GLYPHS, 0) : at + 1]:
             if letter.ink[0] < accent.middle < letter.ink[2] and (mark := _as_mark(accent, letter)):
-                plain = (
-                    letter.text.translate(_DOTTED) if unicodedata.combining(mark) == _ABOVE else letter.text
-                )
+                is_above = unicodedata.combining(mark) == _ABOVE
+                plain = letter.text.translate(_DOTTED) if is_above else letter.text
                 _attach(accent, letter, unicodedata.normalize("NFC", plain + mark))
                 joined.add(accent)
                 break
@@ -58,7 +59,7 @@ def without_repeats(row: Sequence[Glyph]) -> list[Glyph]:
     """Typst gives each piece of a syllable the whole syllable's text, if it must raise or lower a piece."""
     syllables: list[list[Glyph]] = []
     for glyph in row:
-        near = syllables[-NEAR_GLYPHS:] if len(glyph.text) > 1 else []
+        near = syllables[-NEAR_SYLLABLES:] if len(glyph.text) > 1 else []
         if own := next((pieces for pieces in near if _is_piece(glyph, pieces, pieces is near[-1])), None):
             own.append(glyph)
         else:
@@ -91,7 +92,7 @@ def _is_piece(glyph: Glyph, pieces: Sequence[Glyph], is_next: bool) -> bool:
         return True
     # A syllable that is truly typed twice looks the same twice.
     difference = abs((glyph.ink[2] - glyph.ink[0]) - (first.ink[2] - first.ink[0]))
-    touches = is_next and glyph.start < max(piece.stop for piece in pieces) + UNLIKE_EMS * glyph.size
+    touches = is_next and glyph.start < max(piece.stop for piece in pieces) + TOUCHING_EMS * glyph.size
     return touches and has_syllabic_script(glyph.text) and difference > UNLIKE_EMS * glyph.size
 
 

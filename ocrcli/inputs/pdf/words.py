@@ -16,7 +16,7 @@ from ocrcli.writing.scripts import is_cjk
 SPACE_EMS = 0.13  # a wider gap is a space
 SCRIPT_GAP_EMS = 0.3  # the widest that word processors leave between Latin and CJK
 DIGIT_EMS = 0.7  # the height of a digit
-GAP = 1.2  # in line heights: a wider one ends a line, as between columns
+LINE_GAP_HEIGHTS = 1.2  # a wider gap ends a line, as between columns
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": "-"})
 # Fonts draw Thai's SARA AM as a ring and a stroke, with the tone mark on either side of the ring.
 _SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)[\u0e32\u0e33]")
@@ -135,7 +135,7 @@ def _lines(words: Iterable[GlyphWord]) -> Iterator[list[GlyphWord]]:
             if word.text == line[-1].text == ".":  # a row of dots has no height yet, if it starts the line
                 height = max(height, DIGIT_EMS * word.glyphs[0].size)
             level = max(top, high) - min(bottom, low) < 1.6 * height
-            if word.angle != line[-1].angle or gap > GAP * height or gap < -height or not level:
+            if word.angle != line[-1].angle or gap > LINE_GAP_HEIGHTS * height or gap < -height or not level:
                 yield line
                 line = []
         bottom, top = (min(bottom, low), max(top, high)) if line else (low, high)

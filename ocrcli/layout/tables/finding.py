@@ -12,27 +12,29 @@ import shapely
 from ocrcli.layout.patterns import CAPTION, NOTE, is_figure, is_marker
 from ocrcli.layout.rows import grouped, rows_of
 from ocrcli.layout.rules import Rule, Rules
-from ocrcli.layout.runs import Run, enclosing
+from ocrcli.layout.runs import TextRun, enclosing
 from ocrcli.layout.tables.grid import Table, table_of
 from ocrcli.layout.tables.lines import drawn
 from ocrcli.layout.tables.phrases import Phrase
 from ocrcli.writing.scripts import is_cjk
 
-Found = tuple[Table, list[Run]]  # with the runs in it
-Row = list[Phrase]
+Found = tuple[Table, list[TextRun]]  # with the runs in it
+PhraseRow = list[Phrase]
 
-STACKS = 12  # the longest stacks of rules are tried
-PROSE = 0.62  # the share of a table's width that one phrase may take
-GAP = 2.6  # line heights between two rows, at most; twice that between rules
-LABEL = 11  # line heights before a table, within which text is too short for a column of prose
-HEAD = 4  # lines above the first full row
+STACKS_TRIED = 12  # the longest stacks of rules
+STACKS_COLLECTED = 48  # bounds the time on a page full of rules; most of these have only one rule
+PROSE_SHARE = 0.62  # of a table's width: a wider phrase is prose
+ROW_GAP_HEIGHTS = 2.6  # the widest gap between two rows, or twice that between rules
+LABEL_HEIGHTS = 11  # text that starts this near to a table's left edge is a label, not a column of prose
+HEAD_LINES = 4  # lines above the first full row that may belong to the table
+HEAD_HEIGHTS = 4  # a lower grid with no rule inside it is only a table's head
 
 
 class TableFinder:
-    def __init__(self, rules: Rules, unit: float, phrases: Callable[[Run], list[Phrase]]) -> None:
+    def __init__(self, rules: Rules, unit: float, phrases: Callable[[TextRun], list[Phrase]]) -> None:
         self._rules, self._unit, self._phrases = rules, unit, phrases
 
-    def ruled(self, runs: Sequence[Run]) -> Iterator[Found]:
+    def ruled(self, runs: Sequence[TextRun]) -> Iterator[Found]:
         free = list(runs)  # in no table yet
 
         def candidates() -> Iterator[Found]:
@@ -50,18 +52,18 @@ class TableFinder:
                 taken = set(members)
                 free[:] = [run for run in free if run not in taken]
 
-    def unruled(self, runs: Sequence[Run]) -> Iterator[Found]:
+    def unruled(self, runs: Sequence[TextRun]) -> Iterator[Found]:
         box = enclosing(runs)
         return self._aligned(runs, box.left, box.right, [])
 
-    def _is_labelled(self, table: Table, runs: Sequence[Run]) -> bool:
+    def _is_labelled(self, table: Table, runs: Sequence[TextRun]) -> bool:
         """Whether its rows have labels outside its rules, as the fields of a form do."""
-        box, reach = table.box, LABEL * self._unit
+        box, reach = table.box, LABEL_HEIGHTS * self._unit
         beside = (run for run in runs if box.left - reach < run.left and run.right < box.left)
         rows = {bisect(table.ys, run.middle) for run in beside if box.top < run.middle < box.bottom}
         return len(rows) > 0.6 * (len(table.ys) - 1)
 
-    def _grids(self) -> list[Run]:
+    def _grids(self) -> list[TextRun]:
         """The boxes around rules that cross or touch."""
         level, upright = self._rules.level, self._rules.upright
         strokes = [shapely.box(r.start, r.at, r.stop, r.at) for r in level]
@@ -69,11 +71,11 @@ class TableFinder:
         slack = self._unit / 4
         grown = shapely.box(*(shapely.bounds(strokes).reshape(-1, 4) + slack * np.array([-1, -1, 1, 1])).T)
         nets = shapely.bounds(shapely.get_parts(shapely.union_all(grown))).reshape(-1, 4)
-        boxes = [Run((), "", *net) for net in (nets - slack * np.array([-1, -1, 1, 1])).tolist()]
+        boxes = [TextRun((), "", *net) for net in (nets - slack * np.array([-1, -1, 1, 1])).tolist()]
         boxes = [box for box in boxes if min(box.width / 2, box.height) > 2 * self._unit]
         return sorted(boxes, key=lambda box: box.width * box.height)
 
-    def _in_grid(self, box: Run, runs: Sequence[Run]) -> Found | None:
+    def _in_grid(self, box: TextRun, runs: Sequence[TextRun]) -> Found | None:
         unit, rules = self._unit, self._rules.within(box, self._unit / 2)
         inner = drawn(rules.upright, unit, box.left + unit, box.right - unit)
         if not inner:
@@ -85,12 +87,14 @@ class TableFinder:
         above = [run for run in inside if run.middle < top]
         below = [run for run in inside if run.middle > bottom]
         top = top if any(CAPTION.match(run.text) for run in above) else box.top
-        has_notes = any(NOTE.match(run.text) or run.width > PROSE * box.width for run in below)
+        has_notes = any(NOTE.match(run.text) or run.width > PROSE_SHARE * box.width for run in below)
         bottom = bottom if has_notes else box.bottom
-        box = Run((), "", box.left, top, box.right, bottom)
+        box = TextRun((), "", box.left, top, box.right, bottom)
         inside = [run for run in inside if _holds(box, run)]
         # One shaded band with upright rules is only the head of a table.
-        is_band = box.height < HEAD * unit and not any(top + unit < r.at < bottom - unit for r in rules.level)
+        is_band = box.height < HEAD_HEIGHTS * unit and not any(
+            top + unit < r.at < bottom - unit for r in rules.level
+        )
         if is_band or len(inside) < 3 or max(each.share(top, bottom) for each in inner) < 0.5:
             return None
         phrases = [phrase for run in inside for phrase in self._phrases(run)]
@@ -107,12 +111,12 @@ class TableFinder:
             alike = (s for s in stacks if abs(s[0].start - rule.start) + abs(s[0].stop - rule.stop) < slack)
             if stack := next(alike, None):
                 stack.append(rule)
-            elif len(stacks) < 4 * STACKS:
+            elif len(stacks) < STACKS_COLLECTED:
                 stacks.append([rule])
-        return [sorted(stack, key=lambda rule: rule.at) for stack in stacks if len(stack) > 1][:STACKS]
+        return [sorted(stack, key=lambda rule: rule.at) for stack in stacks if len(stack) > 1][:STACKS_TRIED]
 
     def _aligned(
-        self, runs: Sequence[Run], left: float, right: float, rules: Sequence[float]
+        self, runs: Sequence[TextRun], left: float, right: float, rules: Sequence[float]
     ) -> Iterator[Found]:
         """Between `left` and `right`. If there are `rules`, at those heights, a table must have two."""
         unit, owners = self._unit, {phrase: run for run in runs for phrase in self._phrases(run)}
@@ -126,29 +130,31 @@ class TableFinder:
             if rules and len(own) < 2:
                 continue
             sides = (min(left, text.left), max(right, text.right)) if rules else (text.left, text.right)
-            box = Run((), "", sides[0], min([text.top, *own]), sides[1], max([text.bottom, *own]))
+            box = TextRun((), "", sides[0], min([text.top, *own]), sides[1], max([text.bottom, *own]))
             table = table_of(phrases, box, self._rules.within(box, unit / 2), unit, is_grid=False)
             if _is_aligned_text(table, bool(rules), unit):
                 yield table, list(dict.fromkeys(owners[phrase] for phrase in phrases))
 
     def _stretches(
-        self, rows: list[Row], left: float, right: float, rules: Sequence[float]
-    ) -> Iterator[list[Row]]:
+        self, rows: list[PhraseRow], left: float, right: float, rules: Sequence[float]
+    ) -> Iterator[list[PhraseRow]]:
         """Rows that follow each other with no prose, caption or wide gap between."""
         unit, width = self._unit, right - left
 
-        def is_prose(row: Row) -> bool:
+        def is_prose(row: PhraseRow) -> bool:
             if CAPTION.match(row[0].text) or row[0].left < left - unit or row[-1].right > right + unit:
                 return True
             long = [each.width for each in row if each.width > 0.25 * width and len(each.text) > 24]
             in_columns = len(long) > 1 and sum(long) > 0.85 * width and min(long) > 0.8 * max(long)
             words = [each for each in row if not is_marker(each.text)]
-            across = len(words) == 1 and words[0].width > PROSE * width and words[0].left < left + width / 5
+            across = (
+                len(words) == 1 and words[0].width > PROSE_SHARE * width and words[0].left < left + width / 5
+            )
             return in_columns or (across and len(row) < 3 and _is_sentence(words[0]))
 
-        def is_apart(stretch: list[Row], row: Row) -> bool:
+        def is_apart(stretch: list[PhraseRow], row: PhraseRow) -> bool:
             ruled = bool(rules) and rules[0] < row[0].middle < rules[-1]
-            return enclosing(row).top - enclosing(stretch[-1]).bottom > GAP * unit * (1 + ruled)
+            return enclosing(row).top - enclosing(stretch[-1]).bottom > ROW_GAP_HEIGHTS * unit * (1 + ruled)
 
         for prose, group in groupby(rows, is_prose):
             if not prose:
@@ -160,7 +166,7 @@ def _is_sentence(phrase: Phrase) -> bool:
     return len(phrase.words) > 5 or is_cjk(phrase.text) or phrase.text.endswith((".", ":"))
 
 
-def _trimmed(rows: list[Row], rules: Sequence[float], unit: float) -> list[Row]:
+def _trimmed(rows: list[PhraseRow], rules: Sequence[float], unit: float) -> list[PhraseRow]:
     """From its first full row to its last, with the heads above and the lines that wrap below."""
     full = [n for n, row in enumerate(rows) if len(row) > 1 and not NOTE.match(row[0].text)]
     if len(full) < 2:
@@ -181,7 +187,7 @@ def _trimmed(rows: list[Row], rules: Sequence[float], unit: float) -> list[Row]:
         parted = any(a.middle < at < b.middle for at in near)
         return (boxes[number].left > margin or wraps) and b.top - a.bottom < 0.8 * unit and not parted
 
-    while first > max(full[0] - HEAD, 0) and belongs(first - 1, first):
+    while first > max(full[0] - HEAD_LINES, 0) and belongs(first - 1, first):
         first -= 1
     while last + 1 < len(rows) and belongs(last + 1, last):
         last += 1
@@ -234,11 +240,11 @@ def _is_aligned_text(table: Table, is_ruled: bool, unit: float) -> bool:
     return in_line > 0.8 and len(filled) > 0.65 * len(table.cells) and full >= (4 if len(others) == 1 else 3)
 
 
-def _in_line(cells: Sequence[Run], unit: float) -> int:
+def _in_line(cells: Sequence[TextRun], unit: float) -> int:
     """How many share their left edge, their middle or their right edge."""
     edges = np.array([(cell.left, (cell.left + cell.right) / 2, cell.right) for cell in cells])
     return int((np.abs(edges - np.median(edges, axis=0)) < 0.8 * unit).sum(axis=0).max()) * (len(cells) > 1)
 
 
-def _holds(box: Run, run: Run) -> bool:
+def _holds(box: TextRun, run: TextRun) -> bool:
     return box.left < (run.left + run.right) / 2 < box.right and box.top < run.middle < box.bottom

@@ -9,16 +9,17 @@ from itertools import pairwise, product
 from ocrcli.layout.patterns import is_figure
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.rules import Rules
-from ocrcli.layout.runs import Run
+from ocrcli.layout.runs import TextRun
 from ocrcli.layout.tables.lines import Divider, drawn, gutters, records
-from ocrcli.layout.tables.phrases import NARROW_GAP, Phrase, gap_between, parted
+from ocrcli.layout.tables.phrases import NARROW_GAP_HEIGHTS, Phrase, gap_between, parted
 
-DRAWN = 0.5  # the share of a cell's side that a rule must cover
-RULED_FROM = 4  # bands between rules
+SIDE_SHARE = 0.5  # of a cell's side, which a rule must cover to separate two cells
+COLUMN_SHARE = 0.25  # of the table's height, which an upright rule must cover to separate two columns
+MIN_RULED_BANDS = 4  # with so many bands of text between rules, the rules separate the rows
 
 
 @dataclass(slots=True, eq=False)
-class Span:
+class GridCell:
     """One cell."""
 
     rows: range
@@ -30,19 +31,19 @@ class Span:
 class Table:
     xs: Sequence[float]  # the edges of its columns,
     ys: Sequence[float]  # and of its rows
-    cells: Sequence[Span]  # row by row
+    cells: Sequence[GridCell]  # row by row
     crossings: int  # phrases that lie across a divider
 
     @property
-    def box(self) -> Run:
-        return Run((), "", self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
+    def box(self) -> TextRun:
+        return TextRun((), "", self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
 
     @property
-    def filled(self) -> list[Span]:
+    def filled(self) -> list[GridCell]:
         return [cell for cell in self.cells if cell.phrases]
 
 
-def table_of(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: float, *, is_grid: bool) -> Table:
+def table_of(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: float, *, is_grid: bool) -> Table:
     """With `is_grid`, upright rules part its columns."""
     columns = _ruled_columns(phrases, box, rules, unit) if is_grid else gutters(rows_of(phrases), unit)
     placed = [each for phrase in phrases for each in _in_columns(phrase, columns)]
@@ -63,20 +64,20 @@ def table_of(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: float, *, 
 class _Grid:
     def __init__(self, rows: int, columns: int) -> None:
         places = product(range(rows), range(columns))
-        self.cells = {(r, c): Span(range(r, r + 1), range(c, c + 1)) for r, c in places}
+        self.cells = {(r, c): GridCell(range(r, r + 1), range(c, c + 1)) for r, c in places}
 
     def merge(self, rows: range, columns: range) -> None:
         """Unless that would cut another cell."""
         parts = list(dict.fromkeys(self.cells[place] for place in product(rows, columns)))
         if sum(len(part.rows) * len(part.columns) for part in parts) == len(rows) * len(columns):
-            whole = Span(rows, columns, [phrase for part in parts for phrase in part.phrases])
+            whole = GridCell(rows, columns, [phrase for part in parts for phrase in part.phrases])
             self.cells.update(dict.fromkeys(product(rows, columns), whole))
 
 
-def _ruled_columns(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: float) -> list[Divider]:
+def _ruled_columns(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: float) -> list[Divider]:
     """Also the gaps between columns of figures that share a pair of rules."""
     ruled = drawn(rules.upright, unit, box.left + unit, box.right - unit)
-    ruled = [each for each in ruled if each.share(box.top, box.bottom) > DRAWN / 2]
+    ruled = [each for each in ruled if each.share(box.top, box.bottom) > COLUMN_SHARE]
     edges, parts = [each.at for each in ruled], defaultdict(list)
     for phrase in phrases:
         parts[bisect(edges, (phrase.left + phrase.right) / 2)].append(phrase)
@@ -94,21 +95,21 @@ def _in_columns(phrase: Phrase, columns: Sequence[Divider]) -> Iterator[tuple[Ph
     """With its first and last column. The words of cells that nearly touch are parted."""
     crossed = [each for each in columns if phrase.left < each.low and phrase.right > each.high]
 
-    def apart(a: Run, b: Run) -> bool:
+    def apart(a: TextRun, b: TextRun) -> bool:
         low, high = sorted(((a.left + a.right) / 2, (b.left + b.right) / 2))
-        plain = gap_between(a, b) > NARROW_GAP or is_figure(b.text)
-        return any(low < d.at < high and (plain or d.share(a.top, a.bottom) > DRAWN) for d in crossed)
+        plain = gap_between(a, b) > NARROW_GAP_HEIGHTS or is_figure(b.text)
+        return any(low < d.at < high and (plain or d.share(a.top, a.bottom) > SIDE_SHARE) for d in crossed)
 
     for part in parted(phrase.words, apart) if crossed else [phrase]:
         own = [index for index, each in enumerate(columns) if each in crossed]
         own = [i for i in own if part.left < columns[i].low and part.right > columns[i].high]
-        own = [i for i in own if columns[i].share(part.top, part.bottom) < DRAWN]
+        own = [i for i in own if columns[i].share(part.top, part.bottom) < SIDE_SHARE]
         middle = bisect(columns, (part.left + part.right) / 2, key=lambda divider: divider.at)
         yield (part, own[0], own[-1] + 1) if own else (part, middle, middle)
 
 
 def _row_dividers(
-    placed: Sequence[tuple[Phrase, int, int]], box: Run, rules: Rules, unit: float, is_grid: bool
+    placed: Sequence[tuple[Phrase, int, int]], box: TextRun, rules: Rules, unit: float, is_grid: bool
 ) -> list[Divider]:
     ruled = drawn(rules.level, unit, box.top + unit / 2, box.bottom - unit / 2)
     edges, bands = [each.at for each in ruled], defaultdict(list)
@@ -118,7 +119,7 @@ def _row_dividers(
     spaces = [b - a for a, b in pairwise([box.top, *edges, box.bottom])]
     kept = [n for n in range(len(spaces)) if n in bands or (is_grid and spaces[n] > 1.2 * unit)]
     dividers = [ruled[n - 1] for n in kept[1:]]
-    is_ruled = len(bands) >= RULED_FROM or (is_grid and len(bands) > 1)
+    is_ruled = len(bands) >= MIN_RULED_BANDS or (is_grid and len(bands) > 1)
     for number, band in bands.items():
         is_head = len(bands) > 1 and number < max(bands) and number <= min(bands) + (not is_ruled)
         dividers += [Divider(y, y) for y in records(band, is_ruled, is_head, unit)]
@@ -132,7 +133,7 @@ def _unruled_areas(
 
     def opens_right(row: int, column: int) -> bool:
         is_ruled = column < len(columns) and bool(columns[column].rules)
-        return is_ruled and columns[column].share(*ys[row : row + 2]) < DRAWN
+        return is_ruled and columns[column].share(*ys[row : row + 2]) < SIDE_SHARE
 
     def opens_down(row: int, column: int) -> bool:
         return row < len(rows) and bool(rows[row].rules) and rows[row].share(*xs[column : column + 2]) < 0.2

@@ -15,8 +15,8 @@ from ocrcli.layout.rules import Rule
 from ocrcli.layout.runs import enclosing
 from ocrcli.layout.tables.phrases import Phrase
 
-STEPS = 6  # to a line's height, in the profile of the columns
-VALLEY = 0.3  # the share of a column's rows that may reach across the gap beside it
+STEPS_A_HEIGHT = 6  # the resolution of the profile in which gaps between columns are sought
+VALLEY_SHARE = 0.3  # the share of a column's rows that may reach across the gap beside it
 HEADER_LINES = 5
 
 
@@ -54,7 +54,7 @@ def gutters(rows: Sequence[Sequence[Phrase]], unit: float) -> list[Divider]:
     rows = [row for row in rows if len(row) > 1]
     if not rows:
         return []
-    left, step = min(each.left for row in rows for each in row), unit / STEPS
+    left, step = min(each.left for row in rows for each in row), unit / STEPS_A_HEIGHT
     profile = np.zeros(int((max(each.right for row in rows for each in row) - left) / step) + 2, int)
     for each in (each for row in rows for each in row):
         profile[round((each.left - left) / step) + 1 : round((each.right - left) / step)] += 1
@@ -79,7 +79,7 @@ def _valleys(profile: Array) -> list[tuple[int, int]]:
         if len(part) < 3:
             continue
         walls = np.minimum(np.maximum.accumulate(part), np.maximum.accumulate(part[::-1])[::-1])
-        deep = (walls > part) & (part <= np.maximum(VALLEY * walls, (walls > 1)))
+        deep = (walls > part) & (part <= np.maximum(VALLEY_SHARE * walls, (walls > 1)))
         if deep.any():
             low = high = int(np.where(deep, part, part.max() + 1).argmin())
             while part[high] == part[low]:

@@ -10,7 +10,7 @@ from ocrcli.geometry.polygons import as_polygon, overlapping, shape
 from ocrcli.lines.line import DOUBTFUL
 from ocrcli.results import Region, Word
 
-WITHIN = 0.5  # of the smaller outline, for a spotted word to be a piece of a line's word
+PIECE_SHARE = 0.5  # of the smaller outline: a spotted word that overlaps a line's word more is a piece of it
 
 
 def completed(spotted: Sequence[Region], lines: Sequence[Region], min_score: float) -> list[Region]:
@@ -19,7 +19,7 @@ def completed(spotted: Sequence[Region], lines: Sequence[Region], min_score: flo
     added, replaced, kept = [], set[int](), set[int]()
     for line in lines:
         for word in line.words or ():
-            pieces = overlapping(shape(word.polygon), tree, WITHIN)
+            pieces = overlapping(shape(word.polygon), tree, PIECE_SHARE)
             read = [spotted[index] for index in pieces if (spotted[index].text_score or 0) >= min_score]
             is_whole = any(_letters(each.text or "") >= _letters(word.text) for each in read)
             if is_whole or word.text_score < max(DOUBTFUL, min_score) or not _letters(word.text):

@@ -9,7 +9,7 @@ from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.paper import is_paper
 from ocrcli.geometry.polygons import shape
-from ocrcli.lines.direction import PROBED_LINES, TURN_MARGIN
+from ocrcli.lines.direction import TURN_MARGIN
 from ocrcli.lines.line import DOUBTFUL, evidence_of
 from ocrcli.lines.model import LineModel
 from ocrcli.lines.scripts.routing import Router
@@ -19,6 +19,7 @@ from ocrcli.plugin import Model, Reading, Recogniser, Scripts, Task
 from ocrcli.results import Region
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_vietnamese, script_of
 
+PROBED_WORDS = 4  # words that are read both ways up, to see whether the page is upright
 CODE_DIGITS = 7  # more than a year, a price or a date has
 
 
@@ -70,7 +71,7 @@ class RereadingModel(Model):
         likeliest = sorted(
             regions, key=lambda region: -len(region.text or "") * (region.text_score or 0) ** 4
         )
-        bands = [band.facing(0) for band in _by_band(likeliest[:PROBED_LINES])]
+        bands = [band.facing(0) for band in _by_band(likeliest[:PROBED_WORDS])]
         seen = self._scripts.finder.examine(image, bands + [band.flipped() for band in bands])
         evidence = [max(evidence_of(reading), 0) for reading, _ in seen]
         return sum(evidence[: len(bands)]) > sum(evidence[len(bands) :]) + TURN_MARGIN

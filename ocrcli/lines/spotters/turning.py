@@ -11,20 +11,19 @@ import numpy as np
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import dominant_angle, extent
 from ocrcli.geometry.turning import FindRegions, read_turned
-from ocrcli.lines.spotters.framing import in_frames
+from ocrcli.lines.spotters.framing import BLANK_LEVELS, in_frames
 from ocrcli.plugin import Model, Task
 from ocrcli.results import Region
 
-SURE = 0.8  # a page that reads this well on average is upright
-CHANCE = 0.5  # the confidence that a misread character reaches
-CERTAIN, SOME = 0.97, 0.25  # and so is one with this share of its text read that well, among clutter
-ACROSS = 0.7  # of the score of a word that runs downwards or backwards, as all do on a turned page
-# Turned pages are rare, so a turn must read clearly better: with more confidence, and more text.
-GAIN = 0.15
-MARGIN = 1.5
-BLIND_MARGIN = 1.25  # where there is no text to go by
-FEW_WORDS = 1  # more still, since an upright photo may have one sign that runs downwards
-STUBBY = 2.3  # the mean length of words, in their heights
+UPRIGHT_SCORE = 0.8  # a page that reads this well on average is upright
+CERTAIN_SCORE, CERTAIN_SHARE = 0.97, 0.25  # so is a page with this share of its text read that well
+CHANCE_SCORE = 0.5  # even a misread character scores this much
+ACROSS_WEIGHT = 0.7  # lowers the score of a word that runs downwards or backwards, as on a turned page
+# Turned pages are rare, so a turn must read clearly better: with a higher score, and more text.
+SCORE_GAIN, EVIDENCE_RATIO = 0.15, 1.5
+# Without text, a turn must find words that are longer in total, by this ratio and then by this length.
+LENGTH_RATIO, LENGTH_GAIN_HEIGHTS = 1.25, 1  # an upright photo may have one sign that runs downwards
+LEVEL_WORD_HEIGHTS = 2.3  # words that are longer than this on average were found the right way up
 
 Scored = Sequence[tuple[int, float]]  # the length and the score of each text
 #: Whether a page's level regions are the right way up, told more cheaply than by reading it upside down.
@@ -44,16 +43,16 @@ def in_best_turn(run: FindRegions, image: Pixels, veto: Veto | None = None) -> S
     """An upright page is read once. Otherwise its detections say which turns are worth trying."""
     best = run(image)
     scored = _scored(best, 0)
-    if _is_upright(scored) or np.ptp(image) < 8:
+    if _is_upright(scored) or np.ptp(image) < BLANK_LEVELS:
         return best
-    to_beat = MARGIN * _evidence(scored)
+    to_beat = EVIDENCE_RATIO * _evidence(scored)
     axis = _axis(best) if best else math.pi / 2  # sideways text may not be found at all
     if not axis and veto and veto(image, best):
         return best
     for angle in (axis, axis + math.pi) if axis else (math.pi,):
         turned = read_turned(run, image, angle)
         rival = _scored(turned, angle)
-        if _confidence(rival) > _confidence(scored) + GAIN and _evidence(rival) > to_beat:
+        if _confidence(rival) > _confidence(scored) + SCORE_GAIN and _evidence(rival) > to_beat:
             best, scored, to_beat = turned, rival, _evidence(rival)
         if not (best or turned) or _is_upright(scored):
             break
@@ -63,10 +62,11 @@ def in_best_turn(run: FindRegions, image: Pixels, veto: Veto | None = None) -> S
 def level_or_sideways(run: FindRegions, image: Pixels) -> Sequence[Region]:
     """For regions with no text. On a sideways page, a model of level words finds only a few stubby ones."""
     level = run(image)
-    if np.ptp(image) < 8 or (level and fmean(map(_aspect, level)) > STUBBY and abs(_axis(level)) < 1):
+    looks_level = level and fmean(map(_aspect, level)) > LEVEL_WORD_HEIGHTS and abs(_axis(level)) < 1
+    if looks_level or np.ptp(image) < BLANK_LEVELS:
         return level
     turned = read_turned(run, image, math.pi / 2)
-    to_beat = BLIND_MARGIN * _length_of_words(level) + FEW_WORDS * bool(level)
+    to_beat = LENGTH_RATIO * _length_of_words(level) + LENGTH_GAIN_HEIGHTS * bool(level)
     return turned if _length_of_words(turned) > to_beat else level
 
 
@@ -98,20 +98,21 @@ def _scored(regions: Sequence[Region], angle: float) -> Scored:
     def score(region: Region) -> float:
         x, y = np.subtract(region.polygon[len(region.polygon) // 2 - 1], region.polygon[0])
         is_across = math.cos(math.atan2(y, x) - angle) < 0.5
-        return (region.score if region.text_score is None else region.text_score) * (
-            ACROSS if is_across else 1
-        )
+        own = region.score if region.text_score is None else region.text_score
+        return own * ACROSS_WEIGHT if is_across else own
 
     return [(len(region.text or ""), score(region)) for region in regions]
 
 
 def _is_upright(scored: Scored) -> bool:
-    certain = sum(length for length, score in scored if score > CERTAIN and length > 3)
-    return _confidence(scored) >= SURE or certain > SOME * sum(length for length, _ in scored)
+    certain = sum(length for length, score in scored if score > CERTAIN_SCORE and length > 3)
+    return _confidence(scored) >= UPRIGHT_SCORE or certain > CERTAIN_SHARE * sum(
+        length for length, _ in scored
+    )
 
 
 def _evidence(scored: Scored) -> float:
-    return sum(length * max(score - CHANCE, 0) for length, score in scored)
+    return sum(length * max(score - CHANCE_SCORE, 0) for length, score in scored)
 
 
 def _confidence(scored: Scored) -> float:

@@ -7,7 +7,8 @@ from typing import IO, Self
 
 import pikepdf
 
-VOLUME = 16 * 2**20  # bytes of pages that are held before they go to the disk
+VOLUME_BYTES = 16 * 2**20  # of pages that are held in memory before they go to the disk
+PAGE_BYTES = 2**24 // 100  # what an open PDF is taken to cost beside its streams
 
 
 def saved(document: pikepdf.Pdf, file: IO[bytes]) -> None:
@@ -38,8 +39,8 @@ class Book:
     def add(self, document: pikepdf.Pdf) -> None:
         self._loose.append(document)
         streams = (each for each in document.objects if isinstance(each, pikepdf.Stream))
-        self._held += sum(int(stream.get("/Length", 0)) for stream in streams) + VOLUME // 100
-        if self._held > VOLUME:
+        self._held += sum(int(stream.get("/Length", 0)) for stream in streams) + PAGE_BYTES
+        if self._held > VOLUME_BYTES:
             file = self._files.enter_context(TemporaryFile())  # noqa: SIM115
             saved(_bound(self._loose), file)
             self._volumes.append(self._files.enter_context(pikepdf.open(file)))

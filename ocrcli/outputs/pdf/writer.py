@@ -30,8 +30,8 @@ from ocrcli.writing.syllables import has_syllabic_script
 
 logging.getLogger("pikepdf").addHandler(logging.NullHandler())  # its notes on repaired files name no file
 
-ASKEW = 30  # degrees from a quarter turn, up to which a page is turned upright
-SAME = 0.6  # the share of a word's letters that the page's own text must have in that place
+MAX_SKEW_DEGREES = 30  # a page this near to a quarter turn is turned upright
+SAME_SHARE = 0.6  # of a word's letters: if the page's own text has so many there, the word is not added
 
 
 class PdfWriter(Writer):
@@ -121,7 +121,7 @@ def _write_on(
         add_layers(document, sheet, texts, {f"/{NAME}": font.reference})
     turn = round(page.rotation / 90) * 90
     is_scan = 2 * sum(not region.typed for region in page.regions) > len(page.regions)
-    if turn % 360 and abs(page.rotation - turn) < ASKEW and is_scan:
+    if turn % 360 and abs(page.rotation - turn) < MAX_SKEW_DEGREES and is_scan:
         sheet.rotate(-turn % 360, relative=True)
 
 
@@ -144,7 +144,7 @@ def _new_words(regions: Sequence[Region], known: Sequence[TypedWord]) -> Iterato
             blocks = SequenceMatcher(None, word.text, there).get_matching_blocks() if there else ()
             shared = sum(block.size for block in blocks if block.size >= min(len(word.text), 2))
             # Misordered syllables have the right letters, but no search finds them.
-            if shared < (1 if has_syllabic_script(word.text) else SAME) * len(word.text):
+            if shared < (1 if has_syllabic_script(word.text) else SAME_SHARE) * len(word.text):
                 yield region, word
 
 

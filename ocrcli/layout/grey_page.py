@@ -12,13 +12,13 @@ from ocrcli.arrays import Array, Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.canvas import resized
 from ocrcli.layout.frame import Frame
-from ocrcli.layout.runs import Run
+from ocrcli.layout.runs import TextRun
 from ocrcli.writing.scripts import is_cjk
 
-LINE_HEIGHT = 24  # pixels, at most, that a usual line gets
+MAX_LINE_PIXELS = 24  # the page is shrunk until a usual line is no higher
 X_HEIGHT, CAP_HEIGHT, HAN_HEIGHT = 0.48, 0.68, 0.88  # in ems
-PIECE = 8  # line heights that are measured at once, since a long line may slope
-PIECES = 3
+PIECE_HEIGHTS = 8  # a long line may slope, so it is measured in pieces of this length
+MAX_PIECES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Type:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Sheet:
+class GreyPage:
     grey: Array
     origin: Array  # the frame's point at its top left
     scale: float
@@ -37,7 +37,7 @@ class Sheet:
 
     @classmethod
     def of(cls, pixels: Pixels, frame: Frame, line_height: float) -> Self:
-        scale, size = min(LINE_HEIGHT / line_height, 1), np.array(pixels.shape[1::-1])
+        scale, size = min(MAX_LINE_PIXELS / line_height, 1), np.array(pixels.shape[1::-1])
         small = np.maximum(np.rint(size * scale), 1).astype(int)
         grey = resized(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), *small)
         page = frame.points(Band.over(pixels).outline())
@@ -49,22 +49,22 @@ class Sheet:
         return cls(grey, origin, scale, line_height)
 
     @property
-    def box(self) -> Run:
-        return Run((), "", *self.origin, *(self.origin + np.array(self.grey.shape[::-1]) / self.scale))
+    def box(self) -> TextRun:
+        return TextRun((), "", *self.origin, *(self.origin + np.array(self.grey.shape[::-1]) / self.scale))
 
-    def window(self, run: Run, margin: float = 0) -> tuple[slice, slice]:
+    def window(self, run: TextRun, margin: float = 0) -> tuple[slice, slice]:
         """`margin` is added above and below, in the run's heights."""
         (x, y), more = self.origin.tolist(), margin * run.height
         edges = run.left - x, run.top - more - y, run.right - x, run.bottom + more - y
         left, top, right, bottom = (max(round(edge * self.scale), 0) for edge in edges)
         return np.s_[top:bottom, left:right]
 
-    def type_of(self, row: Sequence[Run]) -> Type:
+    def type_of(self, row: Sequence[TextRun]) -> Type:
         """Of its longest run. Outlines vary too much to tell sizes by, so the ink is measured."""
         run = max(row, key=lambda each: each.width)
         rows, columns = self.window(run, 0.15)
         patch = self.grey[rows, columns]
-        count = min(max(round(run.width / run.height / PIECE), 1), PIECES)
+        count = min(max(round(run.width / run.height / PIECE_HEIGHTS), 1), MAX_PIECES)
         measures = list(filter(None, map(_body, np.array_split(patch, count, axis=1))))
         if not measures:
             return Type(run.height, 0, run.bottom)
@@ -96,8 +96,9 @@ def _body(patch: Array) -> tuple[float, float, float] | None:
     height = float(np.clip(fullness * 2.5 - 0.75, 0, 1).sum())
     core = values[top + (bottom - top) // 4 : bottom - (bottom - top) // 4]
     ranked = np.sort(values[:, ::3], axis=None)
-    low, ground, high = ranked[[len(ranked) * percent // 100 for percent in (3, 50, 97)]].tolist()
+    low, background, high = ranked[[len(ranked) * percent // 100 for percent in (3, 50, 97)]].tolist()
+    is_light_on_dark = high - background > background - low
     ink = np.clip(
-        (core - ground) / (high - ground + 1 if high - ground > ground - low else low - ground - 1), 0, 1
+        (core - background) / (high - background + 1 if is_light_on_dark else low - background - 1), 0, 1
     )
     return max(height, 1), float(ink.sum() / max(np.abs(np.diff(ink, axis=1)).sum() / 2, 1)), float(bottom)
