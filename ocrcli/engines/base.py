@@ -39,10 +39,10 @@ class Stage:
 
 @dataclass(frozen=True, slots=True)
 class Samples:
-    """Usual inputs of a network that answers with the probabilities of classes, along its last axis."""
+    """Typical inputs for calibrating int8. The network must give class probabilities on its last axis."""
 
     key: str  # names the network's weights and these inputs in the cache
-    make: Callable[[], Array]  # one batch of all
+    make: Callable[[], Array]  # gives all the inputs as one batch
 
 
 #: Makes each stage's module, ready for inference, with example inputs. It must survive pickling.

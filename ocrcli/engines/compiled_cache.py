@@ -19,7 +19,7 @@ _EXTERNAL = b"\n\x08location\x12"  # how ONNX names the file that holds a tensor
 def compiled(
     core: Any, config: Mapping[str, Any], source: Path, make: Callable[[], Any], options: object
 ) -> Any:
-    """`make` gives the model, from nothing but the ONNX file `source` and `options`."""
+    """Compiles `make()`, or loads it from the cache. `make` may depend only on `source` and `options`."""
     if not (digest := _digest_of(source)):
         return core.compile_model(make(), "CPU", config)
     # Machines of several kinds may share a cache.
@@ -44,7 +44,7 @@ def compiled(
 
 
 def _digest_of(source: Path) -> str | None:
-    """None if it has weights in other files, which could change without it."""
+    """None if the weights are in separate files, since those could change unnoticed."""
     graph = source.read_bytes()
     return None if _EXTERNAL in graph else hashlib.sha256(graph).hexdigest()
 

@@ -81,7 +81,7 @@ def fault_of(gpu: str) -> str | None:
     import torch
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # they repeat the error at length
+        with warnings.catch_warnings(action="ignore"):  # the warnings only repeat the error
             if gpu == "mps":
                 present = torch.backends.mps.is_available()
             else:
@@ -103,7 +103,7 @@ def _likely_gpu() -> str | None:
 
 
 def _torch_has_cuda() -> bool:
-    """Its file of versions says so without importing the rest. ROCm's builds answer to `cuda` too."""
+    """Reads torch's version.py without importing torch. ROCm builds use the device name `cuda` too."""
     spec = importlib.util.find_spec("torch")
     if not (spec and spec.origin):
         return False

@@ -16,7 +16,7 @@ from ocrcli.processes.children import send, start_child
 
 
 def exported(key: str, build: Build, stages: Mapping[str, Stage], wanted: Collection[str]) -> Path:
-    """The folder with the stages' files. A child makes them, so torch's memory is given back afterwards."""
+    """The folder of ONNX files. A child process exports them, so that torch's memory is freed afterwards."""
     folder = cache_folder() / "exports" / key
 
     def is_sound() -> bool:

@@ -27,7 +27,7 @@ def rewrite_in_int8(path: Path, pixels: Normalisation, samples: Samples) -> None
     model = onnx.load(path)
     graph = model.graph
     constants = constants_of(graph)
-    # The two graphs share no names, so a layer is known by its weights.
+    # OpenVINO renames the nodes, so each convolution is matched by its weights.
     by_weights = {fit.weights.tobytes(): fit for fit in fits}
     nodes: list[onnx.NodeProto] = []
     for node in graph.node:
@@ -55,7 +55,7 @@ def _in_int8(convolution: onnx.NodeProto, fit: Fit, own_bias: Array | int) -> li
     def by_channel(values: Array) -> Array:
         return values.reshape(1, -1, 1, 1).astype(np.float32)
 
-    # Scales stand apart, since operator sets before 13 have only one for a whole tensor.
+    # The scales are separate Mul nodes, since opsets before 13 allow only one scale for a tensor.
     one, zero = np.array(1, np.float32), np.array(0, np.uint8)
     steps = add("Mul", add("Sub", convolution.input[0], by_channel(fit.low)), by_channel(255 / fit.width))
     levels = add("DequantizeLinear", add("QuantizeLinear", steps, one, zero), one, zero)
@@ -68,7 +68,7 @@ def _in_int8(convolution: onnx.NodeProto, fit: Fit, own_bias: Array | int) -> li
 
 
 def _keep_needed(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
-    """Makes those the graph's nodes, less the float32 weights that nothing uses now."""
+    """Replaces the graph's nodes with `nodes`, and drops the float32 weights that are no longer used."""
     needed, kept = {output.name for output in graph.output}, []
     for node in reversed(nodes):
         if needed.intersection(node.output):

@@ -1,4 +1,4 @@
-"""Writes a plugin's PyTorch stages as ONNX. As a program, it spares its parent importing torch."""
+"""Writes a plugin's PyTorch stages as ONNX. Run as a child process, it keeps torch out of its parent."""
 
 import logging
 import pickle
@@ -41,7 +41,7 @@ def export_stages(build: Build, stages: Mapping[str, Stage], folder: Path) -> No
 
 
 def _serve() -> None:
-    """Any other error ends the program, and its last line says why."""
+    """Passes an OcrError to the parent in a file. Any other error shows in the last line of stderr."""
     build, stages, folder = next(requests_from_parent())
     try:
         export_stages(build, stages, folder)

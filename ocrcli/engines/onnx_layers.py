@@ -191,7 +191,7 @@ def grid_sample(
 ) -> Tensor:
     mode = {"linear": "bilinear", "cubic": "bicubic"}.get(mode, mode)
     if padding_mode == "border" and mode != "bicubic":
-        # Older PyTorch has no border on MPS. Points that are held to the outermost cells need none.
+        # Older PyTorch lacks the padding mode "border" on MPS. Clamping the points has the same effect.
         reach = grid.new_tensor([1 if align_corners else 1 - 1 / size for size in x.shape[:1:-1]])
         grid, padding_mode = grid.clamp(-reach, reach), "zeros"
     return F.grid_sample(x.to(grid.dtype), grid, mode, padding_mode, bool(align_corners))

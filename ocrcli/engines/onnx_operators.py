@@ -31,7 +31,7 @@ def ints(values: Ints) -> list[int]:
 
 
 def together(*tensors: Tensor) -> list[Tensor]:
-    """On one device: a value worked out from a shape lies on the CPU."""
+    """Moves the tensors to one device. Values that were computed from shapes start on the CPU."""
     device = next((x.device for x in tensors if x.device.type != "cpu"), None)
     return [x.to(device) if device and x.ndim else x for x in tensors]
 

@@ -94,7 +94,7 @@ class _ShapedRequest:
 
     def infer(self, inputs: list[Array], **options: bool) -> Any:
         if (shapes := [list(x.shape) for x in inputs]) != self._shapes:
-            self._request, self._shapes = None, []  # its memory goes first
+            self._request, self._shapes = None, []  # free the old network before compiling
             self._model.reshape(dict(enumerate(shapes)))
             self._request, self._shapes = self._compile(self._model).create_infer_request(), shapes
         return self._request.infer(inputs, **options)

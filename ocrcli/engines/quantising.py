@@ -1,6 +1,6 @@
-"""Turns the 1 x 1 convolutions of a network of strips into int8. They are two thirds of its time.
+"""Quantises a recogniser's 1 x 1 convolutions to int8, since they take two thirds of its time.
 
-It goes by the graph's operators and shapes, never by its names.
+Layers are chosen by their operators and shapes, never by their names.
 """
 
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ _PLAIN = {"INFERENCE_PRECISION_HINT": "f32", "INFERENCE_NUM_THREADS": 1, "ENABLE
 class Fit:
     """A convolution as `scales * (whole @ levels) + bias`. The 256 levels span `width`, from `low`."""
 
-    weights: Array  # those that it stands for
+    weights: Array  # the original float32 weights
     low: Array
     width: Array
     whole: Array
@@ -41,12 +41,12 @@ class Fit:
 
 
 def quantised(core: Any, model: Any, samples: Samples) -> Any:
-    """Or the model as it is, if int8 disagrees with it."""
+    """The model in int8, or unchanged if int8 gives too many different answers."""
     return _in_int8(model, fits_for(core, model, samples))
 
 
 def fits_for(core: Any, model: Any, samples: Samples) -> list[Fit]:
-    """Empty if int8 disagrees with the model. What was measured is kept for the next time."""
+    """A fit for each layer, or none if int8 gives too many different answers. The ranges are cached."""
     if not (layers := _layers(model)):
         return []
     path = cache_folder() / "ranges" / f"{samples.key}-{VERSION}-{len(layers)}.bin"
@@ -61,7 +61,7 @@ def fits_for(core: Any, model: Any, samples: Samples) -> list[Fit]:
 
 
 def _checked_ranges(core: Any, model: Any, inputs: Array) -> Array:
-    """The least, greatest and mean value of each channel, from half of the inputs. The others check them."""
+    """Each channel's least, greatest and mean value on half of the inputs. Empty if the rest fail in int8."""
     axes, reductions = op.constant(np.array([0, 2, 3])), (op.reduce_min, op.reduce_max, op.reduce_mean)
     copy = model.clone()
     figures = [op.concat([reduce(n.input_value(0), axes) for n in _layers(copy)], 0) for reduce in reductions]
@@ -95,7 +95,7 @@ def _layers(model: Any) -> list[Any]:
 
 
 def _weights_of(convolution: Any) -> Array:
-    """Empty unless they are constant."""
+    """The convolution's weights, or an empty array if they are not constant."""
     node = convolution.input_value(1).get_node()
     while node.get_type_name() == "Identity":
         node = node.input_value(0).get_node()
@@ -115,7 +115,7 @@ def _fit(weights: Array, least: Array, greatest: Array, mean: Array) -> Fit:
     low, step = least - (width - span) * np.clip((mean - least) / span, 0, 1), width / 255
     scales = np.maximum(np.abs(weights * step).max(axis=1, keepdims=True), 1e-12) / LARGEST_WEIGHT
     whole = np.rint(weights * step / scales)
-    # The mean input gives just what it gave before, which cancels most of the rounding.
+    # With this bias the mean input gives its float32 result, which cancels most of the rounding error.
     bias = (weights * mean - whole * scales * ((mean - low) / step)).sum(axis=1)
     return Fit(weights.copy(), low, width, whole.astype(np.int8), scales, bias)
 

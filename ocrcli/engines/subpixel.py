@@ -47,7 +47,7 @@ def enlarge_last(model: Any) -> None:
 
 
 def _tail(result: Any) -> list[Any]:
-    """The last nodes that treat each pixel alone, from the first of them that enlarges."""
+    """The final chain of nodes that treat each pixel alone, starting at its first transposed convolution."""
     chain: list[Any] = []
     node = result.input_value(0).get_node()
     while _is_pixelwise(node):
@@ -70,13 +70,13 @@ def _is_pixelwise(node: Any) -> bool:
 
 
 def _constants(node: Any) -> list[Array]:
-    """Those of its inputs after the first."""
+    """The data of the node's inputs after the first, where those are Constant nodes themselves."""
     sources = (value.get_node() for value in node.input_values()[1:])
     return [np.array(source.get_data()) for source in sources if source.get_type_name() == "Constant"]
 
 
 def _by_subpixel(weights: Array, side: int) -> Array:
-    """For channels that run through `side` rows, then as many columns, then the features."""
+    """The equivalent 1 x 1 kernel. Channels are ordered by subpixel row, subpixel column and feature."""
     same = np.eye(side, dtype=weights.dtype)
     kernel: Array = np.einsum("ab,cd,ioyx->aycxobdi", same, same, weights)
     return kernel.reshape(-1, side * side * len(weights), 1, 1)

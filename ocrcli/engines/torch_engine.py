@@ -19,7 +19,7 @@ from ocrcli.errors import InputError
 class TorchEngine:
     streams = 1
     int8: Int8 = "never"
-    # Passes side by side would crash MPS and multiply a GPU's memory, also those of two engines.
+    # Parallel passes would crash MPS and multiply GPU memory, so all engines share this lock.
     _one_pass = threading.Lock()
 
     def __init__(self, device: str, threads: int, exact: bool) -> None:

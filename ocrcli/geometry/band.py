@@ -19,7 +19,7 @@ OUTLINE_STEP = math.radians(12)  # a curved outline gets a vertex for each such 
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """Both sides run in reading direction, with matching points at even steps. Two points: straight."""
+    """Both sides run in reading direction, with matching points at even steps. A straight band has two."""
 
     top: Points
     bottom: Points

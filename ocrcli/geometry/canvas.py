@@ -25,7 +25,7 @@ def background_colour(image: Pixels) -> list[float]:
 
 
 def padded(image: Pixels, x: int, y: int) -> Pixels:
-    """With margins of the ground's colour: `x` wide at the sides, `y` high above and below."""
+    """Adds margins in the background colour: `x` wide at the sides, `y` high above and below."""
     if not (x or y):
         return image
     return cv2.copyMakeBorder(image, y, y, x, x, cv2.BORDER_CONSTANT, value=background_colour(image))

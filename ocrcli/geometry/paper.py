@@ -17,7 +17,7 @@ PAPER_SHARE = 0.7  # at least this much of a page is even background or lines of
 
 
 def is_paper(image: Pixels, regions: Sequence[Region]) -> bool:
-    """The verdict of the model that found the regions, if it gave one."""
+    """Uses the model's verdict if it gave one, and otherwise looks at the background."""
     verdict = next((region.on_paper for region in regions if region.on_paper is not None), None)
     if verdict is None:
         return has_even_background(image, (np.array(region.polygon) for region in regions))

@@ -17,13 +17,13 @@ def band_of(polygon: Points) -> Band:
         polygon = np.roll(polygon[::-1], 1, axis=0)
     if len(polygon) <= 4:
         return Band(polygon[:2], polygon[:-3:-1])
-    # The sides may differ in their number of points. Split rightly, they run alongside each other.
+    # The sides may differ in their number of points. The right split gives the thinnest band.
     splits = (Band(_even(polygon[:at]), _even(polygon[: at - 1 : -1])) for at in range(2, len(polygon) - 1))
     return min(splits, key=lambda band: band.height)
 
 
 def _even(side: Points) -> Points:
-    """At equal steps of its length."""
+    """Resamples the side at equal steps of its length."""
     distance = np.concatenate([[0], np.hypot(*np.diff(side, axis=0).T).cumsum()])
     steps = np.linspace(0, distance[-1], SIDE_POINTS)
     return np.column_stack([np.interp(steps, distance, axis) for axis in side.T])

@@ -31,7 +31,7 @@ def _eight_bits(image: Image.Image) -> Image.Image:
 
 
 def _background(image: Image.Image, alpha: Image.Image) -> int:
-    """The grey that hides least of what touches the transparent ground."""
+    """Chooses the background grey that contrasts best with the pixels beside the transparent area."""
     opacity = np.asarray(alpha)
     if opacity.min() == 255:
         return BACKGROUNDS[0]

@@ -1,4 +1,4 @@
-"""Refuses a page whose JPEG data is damaged inside, since its decoder would show the rest as all of it."""
+"""Refuses a page with damaged JPEG data. Its decoder would fill in the lost part without an error."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +15,7 @@ MIN_PICTURE_PIXELS = 100_000  # in a PDF. A damaged logo or icon is no reason to
 
 
 def check_frame(image: Image.Image, coding: Coding, path: Path, index: int, page_count: int) -> None:
-    """The current frame of an image file."""
+    """Raises InputError if the current frame of an image file is damaged."""
     if coding is Coding.JPEG and is_damaged(path.read_bytes()):
         raise _damaged(index, page_count)
     if coding is Coding.JPEG_IN_TIFF and any(map(is_damaged, _tiff_jpegs(image, path))):
@@ -23,15 +23,14 @@ def check_frame(image: Image.Image, coding: Coding, path: Path, index: int, page
 
 
 def check_pdf_page(page: Any, index: int, page_count: int) -> None:
-    """The pictures that PDFium finds on it."""
+    """Raises InputError if a large JPEG on the page is damaged."""
     import pypdfium2 as pdfium
 
     for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
         if picture.get_filters(skip_simple=True) in (["DCTDecode"], ["DCT"]):
             width, height = picture.get_px_size()
-            if width * height >= MIN_PICTURE_PIXELS and is_damaged(
-                bytes(picture.get_data(decode_simple=True)), height
-            ):
+            is_large = width * height >= MIN_PICTURE_PIXELS
+            if is_large and is_damaged(bytes(picture.get_data(decode_simple=True)), height):
                 raise _damaged(index, page_count)
 
 

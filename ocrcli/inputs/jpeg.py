@@ -9,7 +9,7 @@ _MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 
 
 def segments(jpeg: bytes) -> Iterator[bytes]:
-    """Each with its marker, from after the start to before the end. A scan includes its coded data."""
+    """Yields each segment with its marker, except the start and the end. A scan includes its coded data."""
     at = 2
     while (found := _MARKER.search(jpeg, at)) and found[0] != END:
         start = found.start()

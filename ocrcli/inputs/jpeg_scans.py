@@ -13,7 +13,7 @@ from PIL import Image, JpegImagePlugin
 
 from ocrcli.inputs.jpeg import HUFFMAN_TABLES, RESTART, SCAN, START, segments
 
-#: Bytes after the last block that are taken for an encoder's leftovers. More are part of the picture.
+#: Some encoders leave stray bytes after the last block. More than this means that picture data was skipped.
 MAX_STRAY_BYTES = 1024
 #: The same, where a run of zeros was decoded, which may be a blank area or a lost sector.
 MAX_STRAY_BYTES_AFTER_ZEROS = 64
@@ -84,7 +84,7 @@ def _first_symbols(segment: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _zeros_can_be_blank(scan_header: bytes, first_symbols: Mapping[int, bytes]) -> bool:
-    """Unless zeros end a block, they give all its coefficients one value, as no picture does."""
+    """Zeros are a blank area only if they code the end of a block. No real picture has them otherwise."""
     table, first_coefficient, last_coefficient = scan_header[6] & 15, scan_header[-3], scan_header[-2]
     return first_coefficient == last_coefficient or first_symbols.get(_AC_TABLES + table) == _END_OF_BLOCK
 
@@ -118,7 +118,7 @@ class _Decoder:
         return len(coded) if self._skips(b"\xfe" * 3) else math.inf
 
     def _skips(self, data: bytes) -> bool:
-        """While it looks for a marker it drops each byte at once. While it decodes it waits for several."""
+        """Whether the blocks are done. The decoder then drops each byte at once, and buffers none."""
         waited = False
         for byte in data:
             self.feed(bytes([byte]))
@@ -147,10 +147,10 @@ def _is_whole_scan(scan: bytes, decoder: _Decoder, first_symbols: Mapping[int, b
 
 
 def _is_whole_interval(coded: bytes, decoder: _Decoder, zeros_can_be_blank: bool) -> bool:
-    """Its blocks must end with its data, but for a few stray bytes and any amount of even padding."""
+    """The blocks must end where the data does, apart from a few stray bytes and any uniform padding."""
     size, unpadded, zeros = len(coded), len(coded.rstrip(coded[-1:])), coded.find(_ZEROS)
     too_early = unpadded - MAX_STRAY_BYTES
-    # Stray bytes look like nothing before them, while a blank margin repeats itself.
+    # A blank margin repeats earlier bytes, and stray bytes don't. So a repeat is picture data.
     if too_early > 0 and coded[unpadded - REPEAT_BYTES : unpadded - 1] in coded[:too_early]:
         too_early = unpadded - SLACK_BYTES
     if zeros < 0:

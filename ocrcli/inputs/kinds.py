@@ -1,4 +1,4 @@
-"""Tells from a file's name or first bytes whether it is for us."""
+"""Tells from a file's name or first bytes whether it is an image or a PDF."""
 
 import os
 import re
@@ -41,7 +41,7 @@ def is_pdf_file(path: str) -> bool:
 
 
 def is_readable(path: str) -> bool:
-    """For files found in a folder. A telling suffix counts too, so that a damaged scan is reported."""
+    """For files found in a folder. A known suffix is enough, so that a damaged scan gets reported."""
     if path[path.rfind(".") :].lower() in SUFFIXES:
         return True
     return is_image(head := _head_if_any(path)) or bool(_PDF_START.match(head))

@@ -11,12 +11,12 @@ MIN_OPACITY = 0.03  # fainter text counts as invisible
 
 
 class Coding(Enum):
-    """How an image file holds its page, which decides how a PDF can."""
+    """How an image file stores its page. It decides how the page is embedded in a PDF."""
 
     EXACT = auto()
     JPEG = auto()
     JPEG_IN_TIFF = auto()
-    LOSSY = auto()  # in a way that PDF lacks
+    LOSSY = auto()  # in a format that PDF does not support
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class TypedWord:
     line: int
     font: int
     invisible: bool  # as the text of an earlier OCR run is
-    hidden: bool  # under a picture or a box, or over a picture without a trace on it
+    hidden: bool  # covered by a picture or a box, or leaving no visible ink on the picture below it
     over_picture: bool
     guessed: str  # those of its characters that are only the codes of glyphs with no Unicode
     content_id: int | None  # the MCID by which a tagged PDF's structure tree refers to it

@@ -105,7 +105,7 @@ def _coding(image: Image.Image, path: Path) -> Coding:
 
 
 def _pixels(image: Image.Image) -> Pixels:
-    """In strips: converted at once, a large page would briefly need twice the memory."""
+    """Converts strip by strip, since a large page would otherwise briefly need twice the memory."""
     pixels = np.empty((image.height, image.width, 3), np.uint8)
     for top in range(0, image.height, STRIP_ROWS):
         bottom = min(top + STRIP_ROWS, image.height)

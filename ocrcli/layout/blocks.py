@@ -24,7 +24,7 @@ class Part:
     rows: Sequence[Row]
     level: int | None = None
     table: Table | None = None
-    members: Sequence[TextRun] = ()  # the table's
+    members: Sequence[TextRun] = ()  # the runs in its table
 
     @property
     def box(self) -> TextRun:
@@ -74,7 +74,7 @@ def _cell(cell: GridCell, table: Table, frame: Frame, vocabulary: Vocabulary) ->
 
 
 def _text(part: Part, vocabulary: Vocabulary) -> str:
-    """Lines that were broken on purpose, as an address's are, stay lines."""
+    """Joins wrapped lines. Lines that were broken on purpose, as in an address, stay apart."""
     rows = part.rows
     if part.kind is Kind.CODE:
         return indented([list(row.runs) for row in rows])

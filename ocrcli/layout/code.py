@@ -1,4 +1,4 @@
-"""Finds program text, by its even letters and its signs, and keeps its indentation."""
+"""Finds program code by its fixed pitch and its punctuation, and keeps its indentation."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -42,7 +42,7 @@ def code_spans(rows: Sequence[RunRow]) -> Iterator[range]:
 
 
 def indented(rows: Sequence[RunRow]) -> str:
-    """With its blank lines."""
+    """The text of the rows, with their indentation and blank lines."""
     pitch = median(filter(None, map(_pitch, rows)))
     columns = _columns([run.left for row in rows for run in row], pitch)
     leading = median(b[0].middle - a[0].middle for a, b in pairwise(rows))
@@ -57,7 +57,7 @@ def indented(rows: Sequence[RunRow]) -> str:
 
 
 def _columns(lefts: Sequence[float], pitch: float) -> dict[float, int]:
-    """Outlines start up to half a letter off, so those that start alike share a column."""
+    """The column of each left edge. Outlines are up to half a letter off, so near edges share one."""
     groups = grouped(sorted(lefts), lambda group, left: left - group[0] > 1.2 * pitch)
     margin = median(groups[0])
     return {left: round((median(group) - margin) / pitch) for group in groups for left in group}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from ocrcli.layout.rows import rows_of
@@ -54,9 +54,8 @@ def _without_margins(rows: list[list[TextRun]], numbers: list[int], height: floa
     """Leave out a header or a footer that happens to have a gap over the gutter."""
 
     def is_apart(number: int) -> bool:
-        return (
-            min(run.top for run in rows[number]) - max(run.bottom for run in rows[number - 1]) > 1.5 * height
-        )
+        gap = min(run.top for run in rows[number]) - max(run.bottom for run in rows[number - 1])
+        return gap > 1.5 * height
 
     first, stop = numbers[0], numbers[-1] + 1
     if stop - first > 3 and is_apart(first + 1):
@@ -73,12 +72,9 @@ def _are_columns(left: list[list[TextRun]], right: list[list[TextRun]]) -> bool:
     if _is_prose(before) and _is_long(after):
         widest = max(run.width for run in before)
         return median(run.left for run in after) - median(run.left for run in before) < 1.8 * widest
-    # A sidebar or a list beside prose: its lines keep their own rhythm, where a table's share their rows.
-    level = sum(
-        abs(a[-1].middle - b[0].middle) < a[-1].height / 4
-        for a, b in zip(left, right, strict=True)
-        if a and b
-    )
+    # In a table, both sides share their rows. A sidebar or a list beside prose has its own line spacing.
+    pairs = ((a[-1], b[0]) for a, b in zip(left, right, strict=True) if a and b)
+    level = sum(abs(a.middle - b.middle) < a.height / 4 for a, b in pairs)
     fewer = min(len(before), len(after))
     return fewer >= 4 and level < 0.6 * fewer and (_is_prose(before) or _is_prose(after))
 
@@ -91,16 +87,11 @@ def _is_prose(lines: list[TextRun]) -> bool:
     """Long lines that fill their column and follow each other closely. Labels of a form don't."""
     widths = sorted(line.width for line in lines)
     filled = median(widths) >= 0.8 * widths[len(widths) * 9 // 10]
-    gaps = [(b.top - a.bottom) / a.height for a, b in zip(lines, lines[1:], strict=False)]  # noqa: RUF007
+    gaps = [(b.top - a.bottom) / a.height for a, b in pairwise(lines)]
     labels = sum(line.text.endswith((":", "：")) for line in lines)
-    capitals = sum(line.text[:1].isupper() for line in lines)  # each phrase of a table starts anew
-    return (
-        _is_long(lines)
-        and filled
-        and capitals < max(0.9 * len(lines), 4)
-        and median(gaps) < 1
-        and 2 * labels < len(lines)
-    )
+    capitals = sum(line.text[:1].isupper() for line in lines)  # table cells usually start with one
+    are_cells = capitals >= max(0.9 * len(lines), 4) or 2 * labels >= len(lines)
+    return _is_long(lines) and filled and median(gaps) < 1 and not are_cells
 
 
 def _is_tabular(rows: list[list[TextRun]]) -> bool:

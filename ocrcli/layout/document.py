@@ -1,4 +1,4 @@
-"""The parts of a page of print or a screenshot, from its regions and its pixels."""
+"""Divides a printed page or a screenshot into paragraphs, tables and code, from its regions and pixels."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ class DocumentLayout:
     def __init__(
         self, regions: Sequence[Region], frame: Frame, pixels: Pixels, find_checkboxes: bool
     ) -> None:
-        # What was left unread may be a picture, so it has no say in the size of the page's type.
+        # An unread region may be a picture, so it does not count towards the usual line height.
         read = [region for region in regions if region.text != UNREAD] or regions
         self._unit = unit = max(median(extent(region.polygon)[1] for region in read), 1)
         self._place(regions, frame)
@@ -85,11 +85,11 @@ class DocumentLayout:
 
     def _phrases(self, run: TextRun) -> list[Phrase]:
         words = [word for index in run.members for word in self._words[index]]
-        # Words of a turned head stand above each other.
+        # The words of a rotated column head stand above each other, and still make one phrase.
         return [Phrase.of(words)] if enclosing(words).height > 2 * run.height else phrases_of(words)
 
     def _with_tables(self, runs: Sequence[TextRun], tables: Iterator[Found]) -> list[TextRun]:
-        """Each table as one run, along its top."""
+        """Replaces each table's runs with one run along its top, so that it is ordered like a line."""
         taken, stand_ins = set(), []
         for table, members in tables:
             stand_ins.append(replace(table.box, bottom=table.box.top + self._unit))

@@ -48,7 +48,7 @@ class Frame:
         )
 
     def words(self, index: int, region: Region) -> list[TextRun]:
-        """In the order of its text, each with its own box."""
+        """The region's words in the order of its text, each with its own box."""
         words = region.as_words()
         points = self.points(tuple(point for word in words for point in word.polygon))
         starts = np.cumsum([0, *(len(word.polygon) for word in words[:-1])])

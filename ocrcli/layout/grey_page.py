@@ -1,4 +1,4 @@
-"""The page's pixels in its own coordinates, and what they say about type."""
+"""The straightened page in grey, and the size and weight of type as measured on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ class GreyPage:
         return np.s_[top:bottom, left:right]
 
     def type_of(self, row: Sequence[TextRun]) -> Type:
-        """Of its longest run. Outlines vary too much to tell sizes by, so the ink is measured."""
+        """Measures the ink of the row's longest run. Outlines vary too much to give the size of type."""
         run = max(row, key=lambda each: each.width)
         rows, columns = self.window(run, 0.15)
         patch = self.grey[rows, columns]
@@ -78,7 +78,7 @@ class GreyPage:
 
 
 def _body(patch: Array) -> tuple[float, float, float] | None:
-    """The height of the band in which most strokes stand, their width, and the band's foot."""
+    """The height of the letters' main body, the width of their strokes, and their baseline, in pixels."""
     if min(patch.shape) < 6:
         return None
     values = patch.astype(np.float32)
@@ -91,7 +91,7 @@ def _body(patch: Array) -> tuple[float, float, float] | None:
         return None
     thin = np.flatnonzero(edges < usual / 2)
     top, bottom = thin[thin < middle].max(initial=-1) + 1, thin[thin > middle].min(initial=len(edges))
-    # The rows at its ends count by how full they are.
+    # The top and bottom rows count in part, which gives the height to a fraction of a pixel.
     fullness = np.minimum(edges[max(top - 1, 0) : bottom + 1] / usual, 1)
     height = float(np.clip(fullness * 2.5 - 0.75, 0, 1).sum())
     core = values[top + (bottom - top) // 4 : bottom - (bottom - top) // 4]

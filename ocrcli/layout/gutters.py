@@ -62,7 +62,7 @@ def _crosses(x: float, slack: float, found: tuple[list[TextRun], int]) -> bool:
 
 
 def _is_prose(rows: Sequence[tuple[list[TextRun], int]], unit: float) -> bool:
-    """With words on both sides, and more space than between them. Typewritten lines align by chance."""
+    """Needs words on both sides, and a gap wider than a space, since typewritten lines align by chance."""
     sides = (min(row[at].left - row[0].left, row[-1].right - row[at].left) for row, at in rows)
     wide = sum(side > MIN_COLUMN_HEIGHTS * unit for side in sides)
     figures = fmean(is_figure(word.text) for row, _ in rows for word in row)
@@ -74,13 +74,13 @@ def _is_prose(rows: Sequence[tuple[list[TextRun], int]], unit: float) -> bool:
 
 
 def _is_open(starts: Sequence[TextRun], edge: float, page: GreyPage) -> bool:
-    """The spaces of a justified paragraph line up too, as a river. Only the pixels show that it winds."""
+    """Whether a straight blank strip runs down the gap. Spaces that line up by chance make a winding one."""
     unit = page.line_height
     blank = []
     for word in starts:
         patch = page.grey[page.window(replace(word, left=edge - 1.5 * unit, right=edge + unit), -0.15)]
         if patch.size:
-            # A rule between the columns is as even as paper.
+            # Test for evenness, not brightness, so that a rule between the columns counts as blank.
             blank.append(np.ptp(patch, axis=0) <= 0.4 * np.ptp(patch))
     firsts = range(len(blank) - ROWS_AT_ONCE + 1)
     widths = [_widest(np.all(blank[first : first + ROWS_AT_ONCE], axis=0)) for first in firsts]

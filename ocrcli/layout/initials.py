@@ -13,7 +13,7 @@ _WORDS = "AIOАВИКОСУЯ"  # letters that may be a word by themselves
 
 
 def with_initials(regions: Sequence[Region], frame: Frame, unit: float) -> list[Region]:
-    """The line keeps its outline, so that it stays one line high. Its first word takes in the letter's."""
+    """Only the first word's outline grows over the drop cap, so that the line stays one line high."""
     initials = [
         index
         for index, region in enumerate(regions)

@@ -85,7 +85,7 @@ def _is_document(regions: Sequence[Region], rotation: float, on_paper: bool) -> 
 
 
 def _rotation(regions: Sequence[Region]) -> float:
-    """Long straight lines show it most exactly. Text that points every way, as on a seal, shows none."""
+    """The angle of the page's text, with most weight on long straight lines. It is 0 if they disagree."""
     angles = np.array([heading(region.polygon) for region in regions])
     sizes = np.array([extent(region.polygon) for region in regions])
     weights = sizes.max(axis=1) ** 2 / np.maximum(sizes.min(axis=1), 1)

@@ -53,7 +53,7 @@ class Row:
 
     @property
     def first_word(self) -> float:
-        """About how wide it is, with a space. Han text may be broken anywhere."""
+        """The rough width of its first word and a space. Han text may be broken after any character."""
         word = self.text.split(" ")[0] if self.text[:1] < "\u2e80" else "  "
         return (len(word) + 1) * self.runs[0].width / max(len(self.runs[0].text), 1)
 
@@ -75,7 +75,7 @@ def is_full(row: Row, following: Row, right: float) -> bool:
 
 
 def _is_spaced(rows: Sequence[Row], pitches: Sequence[float], index: int, near: range) -> bool:
-    """Further from the row before than the lines of a paragraph are."""
+    """Whether the row is further from the one before than the lines of a paragraph are."""
     a, b = rows[index - 1], rows[index]
     if _is_figures(a) and _is_figures(b):  # a chart's labels
         return False

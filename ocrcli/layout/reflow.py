@@ -64,7 +64,7 @@ def reflowed(lines: Iterable[str], vocabulary: Vocabulary) -> str:
 
 
 def _joined_to(before: str, after: str, vocabulary: Vocabulary) -> str:
-    """The first line, ending as the second needs."""
+    """The first line, with its hyphen removed or a space added, as joining it to the second needs."""
     last, following = before.rpartition(" ")[2], after.partition(" ")[0]
     if (first := _BEFORE_BREAK.search(last)) and (second := _AFTER_BREAK.match(following)):
         if not _ADDRESS.search(last + following) and vocabulary.is_one_word(first[1], second[0]):

@@ -49,7 +49,7 @@ def roles_of(
 
 
 def belong_together(a: Paragraph, b: Paragraph, kinds: tuple[Kind, Kind], body: Type) -> bool:
-    """The lines of one large title, or the scattered small labels of a figure."""
+    """Whether both are lines of one large title, or scattered small labels of one figure."""
     first, second = usual_type(a), usual_type(b)
     if kinds == (Kind.HEADING, Kind.HEADING):
         is_near = 0 < b[0].type.baseline - a[-1].type.baseline < 1.6 * max(first.size, second.size)
@@ -59,7 +59,7 @@ def belong_together(a: Paragraph, b: Paragraph, kinds: tuple[Kind, Kind], body: 
 
 
 def usual_type(paragraph: Paragraph) -> Type:
-    """That of most of the text."""
+    """The median type of the rows, weighted by their length."""
     lengths = [len(row.text) // 8 + 1 for row in paragraph]
     measures = np.repeat([astuple(row.type) for row in paragraph], lengths, axis=0)
     return Type(*np.maximum(np.median(measures, axis=0), 1e-3).tolist())
@@ -106,7 +106,7 @@ def _is_heading(paragraph: Paragraph, box: TextRun, following: Sequence[TextRun]
 
 
 def _level(text: str, size: float, sizes: Sequence[float]) -> int:
-    """By its rank among the sizes of the page's headings, or by its number."""
+    """A heading's level, from the rank of its size among the page's headings, or from its section number."""
     rank, last = 0, float("inf")
     for other in sorted(sizes, reverse=True):
         if other >= size and other < last / 1.12:
@@ -122,7 +122,7 @@ def _running(
     page: TextRun,
     body: Type,
 ) -> dict[int, Kind]:
-    """Single lines in a page's margin, with nothing beyond them and a gap before the rest."""
+    """Finds running heads and feet: the outermost single lines in a margin, set apart from the rest."""
     if page.height < MIN_PAGE_EMS * body.size or not 0.6 < page.width / page.height < 1.6:
         return {}
     found = {}

@@ -28,7 +28,7 @@ def rows_of(runs: Sequence[R]) -> list[list[R]]:
 
 
 def _fits(run: TextRun, row: Sequence[TextRun]) -> bool:
-    """Judged by its nearest neighbour, since a photographed row may sag."""
+    """Compares the run with its nearest neighbour in the row, since a photographed row may sag."""
     last = row[-1]
     if run.top == last.top and run.bottom == last.bottom and run.left >= last.right:  # as typed words are
         return True

@@ -26,7 +26,7 @@ MIN_SLOPE = 0.003  # rules that slope more make the page be straightened again
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    at: float  # across it, at its middle
+    at: float  # the y of a level rule or the x of an upright one, at its middle
     start: float
     stop: float
     slope: float = 0
@@ -92,14 +92,14 @@ def _around(line: TextRun) -> shapely.Geometry:
 
 
 def _lines(grey: Array, allowed: Array, unit: float, shortest: float) -> list[Rule]:
-    """Those that run along the rows, in pixels. A thin line has two edges, which become one rule."""
+    """The rules along the rows of `grey`, in pixels. The two edges of a thin line become one rule."""
 
     def along(length: float) -> Array:
         return np.ones((1, int(length * unit) | 1), np.uint8)
 
     slope = cv2.Sobel(grey, cv2.CV_16S, 0, 1)  # four times the difference
     noise = float(np.median(np.abs(slope[::7, ::7])))
-    least = max(4 * EDGE_LEVELS, round(4 * noise))  # whole, or each pixel would be compared as a float
+    least = max(4 * EDGE_LEVELS, round(4 * noise))  # an integer, which compares faster
     edges = [(edge.view(np.uint8) & allowed, STROKE_HEIGHTS) for edge in (slope > least, slope < -least)]
     if noise > NOISY_LEVELS:  # noise breaks up a faint rule, but averaging along it restores it
         # Letters have edges across the row too, and rules don't.
@@ -112,7 +112,7 @@ def _lines(grey: Array, allowed: Array, unit: float, shortest: float) -> list[Ru
         edges += [(edge.view(np.uint8), MIN_FAINT_HEIGHTS) for edge in faint]
     found = np.zeros_like(grey)
     for edge, length in edges:
-        # Few rows have a run that long, and every fourth pixel shows which may.
+        # For speed, test every fourth pixel first. Few rows have an edge that long.
         sampled = np.ones((1, max(int(length * unit) // 4, 1)), np.uint8)
         if len(rows := np.flatnonzero(cv2.erode(edge[:, ::4], sampled).any(axis=1))):
             found[rows] |= cv2.morphologyEx(edge[rows], cv2.MORPH_OPEN, along(length))

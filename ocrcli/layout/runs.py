@@ -17,7 +17,7 @@ SLANT = math.radians(12)  # steeper text counts as slanted
 
 @dataclass(frozen=True, slots=True)
 class TextRun:
-    """Regions that are read in one go, and their box on the straightened page."""
+    """Regions that are read one after another, and their box on the straightened page."""
 
     members: tuple[int, ...]
     text: str
@@ -40,7 +40,7 @@ class TextRun:
 
 
 def enclosing(runs: Sequence[TextRun]) -> TextRun:
-    """As one run, in their order."""
+    """One run with the text of all, and the box around them."""
     members = tuple(dict.fromkeys(index for run in runs for index in run.members))
     boxes = ((run.left, run.top, run.right, run.bottom) for run in runs)
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
@@ -65,7 +65,7 @@ class Stroke:
 def join_runs(strokes: Sequence[Stroke]) -> list[TextRun]:
     following = _links(strokes)
     followers = set(following.values())
-    # What is left after the open chains are closed rings; each starts at its left.
+    # Chains with a first word come first. The rest are closed rings, and each starts at its left.
     firsts = sorted(range(len(strokes)), key=lambda index: (index in followers, strokes[index].centre[0, 0]))
     runs, seen = [], set[int]()
     for first in firsts:
@@ -119,7 +119,7 @@ def _run(members: Sequence[int], strokes: Sequence[Stroke]) -> TextRun:
     if abs(centre[-1, 1] - centre[0, 1]) > max(right - left, 2 * half):  # across the page's direction
         box = left - half, highest, right + half, highest + 2 * half
     else:
-        # An arch stands for its crown and a bowl for its base, so what they enclose comes between them.
+        # Place an arch at its top and a bowl at its bottom, so that the text inside is read between them.
         bow = (ends - highest) - (lowest - ends)
         ring = lowest - highest > 2 * half and math.dist(centre[0], centre[-1]) < (right - left) / 2
         y = highest if bow > half or ring else lowest if bow < -half else ends

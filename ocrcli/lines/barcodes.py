@@ -1,4 +1,4 @@
-"""Tells a barcode from a line of text. Detectors find it as one, and it passes for letters of some script."""
+"""Tells barcodes from text. Detectors find them as lines, and recognisers read their bars as letters."""
 
 import cv2
 import numpy as np
@@ -7,9 +7,9 @@ from ocrcli.arrays import Array, Pixels
 from ocrcli.geometry.band import Band
 
 STRIP_HEIGHT = 48
-MIN_BARS = 14  # the shortest postal codes have more, and no run of I or l has as many
-BAR_FILL = 0.75  # of a bar's box that is ink; a blurred or slightly slanted one has no more
-BARS_SHARE = 0.85  # of the ink that is in bars
+MIN_BARS = 14  # the shortest postal barcodes have more, and no run of I or l has as many
+BAR_FILL = 0.75  # the least share of a bar's box that is ink, which allows for blur and slant
+BARS_SHARE = 0.85  # the least share of all ink that is in bars
 
 
 def is_barcode(image: Pixels, band: Band) -> bool:

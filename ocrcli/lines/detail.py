@@ -1,4 +1,4 @@
-"""Finds sharp marks that no known line explains. Blank paper and sky then cost the network nothing."""
+"""Finds sharp edges outside the known lines, so that a closer look can skip blank paper and sky."""
 
 import math
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ _AROUND = np.ones((3, 3), np.uint8)
 def unexplained_detail(
     image: Pixels, scale: float, known: Sequence[Detection], *, on_plain_background: bool = False
 ) -> list[Window]:
-    """Windows that don't overlap, around what shows at `scale`."""
+    """Windows around the unexplained edges that show at `scale`. They don't overlap."""
     height, width = image.shape[:2]
     columns, rows = (math.ceil(side * scale / CELL_PIXELS) for side in (width, height))
     grey = resized(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), columns * CELL_PIXELS, rows * CELL_PIXELS)

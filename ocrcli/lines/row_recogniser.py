@@ -37,7 +37,7 @@ class Framing:
     def outputs(
         self, network: Network, image: Pixels, bands: Sequence[Band], shrink: int = 1
     ) -> list[tuple[Place, list[Array]]]:
-        """For each band, where its strip's columns lie, and its part of each of the network's outputs."""
+        """For each band, a map from its strip's columns to the band, and its part of each output."""
         framed = [band.with_margins(self.margin_along, self.margin_across) for band in bands]
         widths = [max(round(self.stretch * HEIGHT * band.length / band.height / 2), 4) * 2 for band in framed]
         rows = defaultdict(list)  # each with its strips' indices and first columns

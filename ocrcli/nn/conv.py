@@ -33,7 +33,7 @@ class ConvNorm(nn.Module):
     def _convolved(self, x: Tensor) -> Tensor:
         conv = self.conv
         if self.training and conv.kernel_size == (1, 1) and conv.stride != (1, 1):
-            # The same sum. With few channels, PyTorch's own gradient of it overruns its buffer on a CPU.
+            # Slicing gives the same result. With few channels, PyTorch's CPU gradient overruns its buffer.
             # Sliced with the channels last, so that the gradient keeps the memory layout of the others.
             sampled = x.permute(0, 2, 3, 1)[:, :: conv.stride[0], :: conv.stride[1]].permute(0, 3, 1, 2)
             return F.conv2d(sampled, conv.weight, conv.bias)

@@ -6,7 +6,7 @@ from torch.nn import functional as F
 
 
 class DeformableConv(nn.Conv2d):
-    """3 x 3. It starts out as the plain convolution with the same weights, so those can be pretrained."""
+    """A 3 x 3 convolution whose offsets start at zero, so that it can take pretrained plain weights."""
 
     def __init__(self, in_channels: int, channels: int, stride: int = 1) -> None:
         super().__init__(in_channels, channels, 3, stride, 1, bias=False)

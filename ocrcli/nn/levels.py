@@ -10,7 +10,7 @@ MAX_GAIN = 8  # of contrast
 
 
 def levelled(strip: Array) -> Array:
-    """With a standard brightness and contrast, and no zero."""
+    """Normalises brightness and contrast. No pixel becomes 0, since that value marks padding."""
     mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(strip))
     gain = min(DEVIATION / max(deviation, 1), MAX_GAIN)
     return np.maximum(cv2.addWeighted(strip, gain, strip, 0, MIDDLE - gain * mean), 1)

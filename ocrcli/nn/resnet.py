@@ -75,7 +75,7 @@ class ResNet(nn.Module):
         return maps[1:]
 
     def make_deformable(self) -> None:
-        """The last 3 x 3 convolution of each block in the last three stages."""
+        """Makes the last 3 x 3 convolution of each block deformable, in the last three stages."""
         for block in list(self.stages[1:].modules()):
             if isinstance(block, Basic | Bottleneck):
                 plain = block.mix.conv
@@ -83,9 +83,9 @@ class ResNet(nn.Module):
 
     def load_imagenet(self, state: Mapping[str, Tensor]) -> None:
         """From the names that timm and torchvision use. These weights expect standardised RGB."""
-        ours = self.state_dict()
+        own = self.state_dict()
         self.load_state_dict(
-            ours | {name: state[_imagenet_name(name)] for name in ours if ".steer." not in name}
+            own | {name: state[_imagenet_name(name)] for name in own if ".steer." not in name}
         )
 
 

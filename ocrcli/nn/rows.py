@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 HEIGHT = 48
 FRAME = 4  # pixels for each of the reader's frames
-STEP = 16  # pixels for each guess at the script; strips start at multiples of it
+STEP = 16  # pixels for each output of the script head; strips start at multiples of it
 GAP = 32
 
 

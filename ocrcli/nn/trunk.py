@@ -22,7 +22,7 @@ class ConvNextBlock(nn.Module):
         self.reduce = nn.Linear(expansion * channels, channels)
 
     def forward(self, x: Tensor, inked: Tensor) -> Tensor:
-        """(B, 1, T, C) both ways."""
+        """(B, 1, T, C) -> the same shape. `inked` is 0 in the gaps between strips, and 1 elsewhere."""
         with torch.autocast("cpu", enabled=False):  # a CPU trains it twice as fast in 32 bits
             around = self.along((x * inked).float().permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         mixed: Tensor = x + self.reduce(F.gelu(self.expand(self.norm(around))))

@@ -34,13 +34,13 @@ def _encoded(cells: Sequence[Cell]) -> bytes:
     rows = [[""] * width for _ in range(max(cell.row + cell.row_span for cell in cells))]
     for cell in cells:
         rows[cell.row][cell.column] = _inert(plain(cell.text))
-    # All are quoted, since spreadsheets may also split at semicolons. Excel knows UTF-8 by the mark.
+    # Quote every cell, since spreadsheets may also split at semicolons. Excel needs the BOM to see UTF-8.
     csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(rows)
     return codecs.BOM_UTF8 + text.getvalue().encode()
 
 
 def _inert(text: str) -> str:
-    """An apostrophe makes a spreadsheet show it as it is."""
+    """Puts an apostrophe before text that a spreadsheet would run as a formula. Numbers stay numbers."""
     if _NUMBER.fullmatch(signed := re.sub("^[−–](?=[.\\d])", "-", text)):
         return signed
     return "'" + text if _FORMULA.match(unicodedata.normalize("NFKC", text)) else text

@@ -88,7 +88,7 @@ def _is_print(outlines: list[Polygon], image: PageImage) -> bool:
 
 
 def _mark_block(canvas: ImageDraw.ImageDraw, block: Block, scale: float) -> None:
-    """With its cells and its kind. Plain paragraphs go unmarked."""
+    """Outlines the block and its cells, and labels its kind. Plain paragraphs are left unmarked."""
     if block.kind is Kind.PARAGRAPH:
         return
     for outline in (block.polygon, *(cell.polygon for cell in block.cells or ())):
@@ -109,7 +109,7 @@ def _scale(page: Page) -> float:
 
 
 def _fitted(text: str, polygon: Polygon) -> Label:
-    """About as large as the writing, and no longer."""
+    """A label about as high as the writing, and no longer than it."""
     length, thickness = sorted(extent(polygon), reverse=True)
     size = min(0.7 * thickness, 100 * length / Label(text, 100).width, 200)
     return Label(text, max(int(size), SMALLEST_TYPE))

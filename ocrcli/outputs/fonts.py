@@ -14,7 +14,7 @@ _FAVOURITES = ("dejavusans.", "arial.", "notosans-regular", "notosanscjk-regular
 
 @lru_cache(maxsize=1024)
 def set_in_type(text: str) -> Shaped:
-    """In one font if one has all of it."""
+    """Shapes the text in one font if one has all its characters, and otherwise in several."""
     typed = clusters(text)
     faces = list(map(_face_with, typed))
     whole = next((face for face in dict.fromkeys(faces) if face.characters.issuperset(text)), None)
@@ -32,9 +32,7 @@ def _face_with(cluster: str) -> Typeface:
 def _ranked() -> list[Path]:
     def rank(path: Path) -> tuple[int, bool, bool, str]:
         name = path.name.lower()
-        favourite = next(
-            (i for i, start in enumerate(_FAVOURITES) if name.startswith(start)), len(_FAVOURITES)
-        )
-        return favourite, "sans" not in name, "regular" not in name, name
+        matches = (place for place, start in enumerate(_FAVOURITES) if name.startswith(start))
+        return next(matches, len(_FAVOURITES)), "sans" not in name, "regular" not in name, name
 
     return sorted(installed_fonts(), key=rank)

@@ -94,9 +94,8 @@ def _add_line(paragraph: Element, place: str, regions: list[Region]) -> None:
     line = _child(paragraph, "span", "ocr_line", f"line_{place}", [r.polygon for r in regions], turned)
     for w, word in enumerate((word for region in regions for word in region.as_words()), 1):
         confidence = f"; x_wconf {round(100 * word.text_score)}"
-        _child(line, "span", "ocrx_word", f"word_{place}_{w}", [word.polygon], confidence).text = plain(
-            word.text
-        )
+        element = _child(line, "span", "ocrx_word", f"word_{place}_{w}", [word.polygon], confidence)
+        element.text = plain(word.text)
 
 
 def _child(

@@ -14,7 +14,7 @@ _RGB = 2  # TIFF's photometric interpretation
 
 
 def without_metadata(jpeg: bytes) -> bytes:
-    """The picture alone: a shared PDF must not carry the place where a photo was taken, or its video."""
+    """Drops metadata, since a shared PDF must not carry a photo's location or its embedded video."""
     # E0 and EE say how colour is coded.
     kept = (part for part in segments(jpeg) if not (0xE1 <= part[1] <= 0xED or part[1] in (0xEF, 0xFE)))
     return b"".join([START, *kept, END])
@@ -26,9 +26,8 @@ def joined_strips(path: Path, frame: int, pixels: Pixels) -> bytes | None:
     with path.open("rb") as file, TiffImagePlugin.TiffImageFile(file) as tiff:
         tiff.seek(frame)
         tags, strips = dict(tiff.tag_v2), []
-        for start, length in zip(
-            tags.get(tag.StripOffsets, ()), tags.get(tag.StripByteCounts, ()), strict=False
-        ):
+        starts, lengths = tags.get(tag.StripOffsets, ()), tags.get(tag.StripByteCounts, ())
+        for start, length in zip(starts, lengths, strict=False):
             file.seek(start)
             strips.append(list(segments(file.read(length))))
     try:
@@ -46,8 +45,7 @@ def joined_strips(path: Path, frame: int, pixels: Pixels) -> bytes | None:
             shown = np.asarray(jpeg.convert("RGB"))
     except (IndexError, OSError, OverflowError, ValueError):  # tiles, or another kind of JPEG
         return None
-    # Colours are blended across the strips' edges now.
-    same = (
-        shown.shape == pixels.shape and np.abs(shown[::3, ::3] - pixels[::3, ::3].astype(np.int16)).mean() < 1
-    )
-    return joined if same else None
+    # Allow a small difference, since the decoder now blends colours across the strips' edges.
+    if shown.shape != pixels.shape:
+        return None
+    return joined if np.abs(shown[::3, ::3] - pixels[::3, ::3].astype(np.int16)).mean() < 1 else None

@@ -59,7 +59,7 @@ def _data(value: Any, digits: int = 4) -> Any:
 
 @cache
 def _fields_of(kind: Any) -> list[tuple[str, int]]:
-    """Each name with its numbers' digits. The long lists come last."""
+    """Each field's name, and the decimals that its numbers get. The long lists come last."""
     names = sorted((field.name for field in fields(kind)), key=LONG_LISTS.__contains__)
     return [(name, 2 if name in ("polygon", "bezier", "unread") else 4) for name in names]
 

@@ -19,7 +19,7 @@ _LIST_BREAK = "<!-- -->"  # CommonMark's way to end a list where another follows
 
 
 class MarkdownWriter(Writer):
-    """Only the last page shows which running heads repeat, so the blocks wait in a temporary file."""
+    """Keeps the blocks in a temporary file, since repeated running heads are known only at the end."""
 
     def __init__(self, subject: Subject, suffix: str, emit: Emit) -> None:
         super().__init__(subject, suffix, emit)
@@ -68,7 +68,7 @@ def _lines(pages: Iterable[tuple[Sequence[Block], Phrases]], repeats: Repeats) -
 
 
 def _with_unread_joined(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Nothing shows where the paragraphs of unread text end, so neighbouring ones make one."""
+    """Joins neighbouring unread blocks into one, since their paragraph breaks can't be known."""
     for is_unread, group in groupby(blocks, lambda block: set((block.text or "").split()) == {UNREAD}):
         if is_unread:
             unread = list(group)

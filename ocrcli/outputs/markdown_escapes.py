@@ -15,7 +15,7 @@ _LINK_TRIGGER = re.compile(r":(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
 def as_lines(lines: Sequence[str]) -> str:
-    """Of one paragraph, with hard breaks between them."""
+    """Escapes the lines of one paragraph, and puts hard breaks between them."""
     written = [
         _AT_START.sub(lambda start: start[0] + "\\", as_inline(line).strip(), count=1) for line in lines
     ]
@@ -25,7 +25,7 @@ def as_lines(lines: Sequence[str]) -> str:
 
 
 def as_heading(text: str) -> str:
-    """Markdown drops the number signs that end a heading."""
+    """Also escapes number signs at the end, which Markdown would drop from a heading."""
     return re.sub(r"(?<![^ ])(?=#+ *$)", r"\\", as_inline(text))
 
 

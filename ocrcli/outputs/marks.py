@@ -1,4 +1,4 @@
-"""The marks by which a picture or a PDF that we wrote is told from the user's own."""
+"""Marks the pictures and PDFs that we write, so that the user's own files are never overwritten."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _PDF_MARK = re.compile(rf"%{_PROGRAM} (\w+)\nstartxref\s+\d+\s+%%EOF\s*\Z".encod
 
 
 def marked_picture(picture: Picture, kind: str, **options: int) -> bytes:
-    """Encoded in Pillow's format `kind`."""
+    """Encodes the picture in Pillow's format `kind`, with our mark."""
     from PIL import ExifTags, Image
 
     exif, file = Image.Exif(), io.BytesIO()
@@ -49,7 +49,7 @@ def is_our_picture(path: Path) -> bool:
 
 
 def mark_pdf(path: Path, origin: str) -> None:
-    """With a comment before its last lines, which moves no object and needs no password.
+    """Adds a comment before the PDF's last lines, which moves no object and needs no password.
 
     A program that saves the PDF again drops the comment or appends to it, so an edited copy is not ours.
     """

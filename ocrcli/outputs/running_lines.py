@@ -1,4 +1,4 @@
-"""Which running heads and feet a document can do without: page numbers, and lines that other pages repeat."""
+"""Finds the running heads and feet that can be left out: page numbers, and lines that other pages repeat."""
 
 import math
 import re
@@ -17,12 +17,12 @@ _BARE = re.compile(rf"{_NUMBER}|{_ROMAN}", re.IGNORECASE)
 _FRAMED = re.compile(
     rf"[-–—~·\[] ?(?:{_BARE.pattern}) ?[-–—~·\]]|{_NUMBER} (?:/|of) {_NUMBER}", re.IGNORECASE
 )
-#: What parts a head's own words from its page number.
+#: Separates a running head's own words from its page number.
 _SEPARATOR = re.compile(rf"{_NAMED}|\s[|·•]\s", re.IGNORECASE)
 
 
 def running_phrases(page: Page) -> Phrases:
-    """What is plainly a page number says nothing."""
+    """The phrases of each running head and foot. One that is only a page number has none."""
     kinds = (Kind.RUNNING_HEAD, Kind.RUNNING_FOOT)
     phrases = {index: set[str]() for index, block in enumerate(page.blocks) if block.kind in kinds}
     for region in page.with_placeholders():
@@ -37,7 +37,7 @@ def _phrases(text: str, place: int) -> Iterator[str]:
     """Letters and digits only, since two readings of one line often differ in the rest."""
     for part in map(str.strip, _SEPARATOR.split(text)):
         if part.isdecimal() and len(part) < 5:
-            # Beside other text it may be an amount. Page numbers keep their distance from the page's place.
+            # It may be an amount. A page number has the same offset from `place` on other pages.
             yield from [f"{int(part) - place:+}"] * (int(part) != place)
         elif not _FRAMED.fullmatch(part):
             yield from filter(None, ["".join(c for c in part.casefold() if c.isalnum() or c == UNREAD)])
@@ -50,9 +50,8 @@ def _is_alone_in_its_row(block: Block, page: Page) -> bool:
         return [y * math.cos(angle) - x * math.sin(angle) for x, y in each.polygon]
 
     middle = sum(depths(block)) / len(block.polygon)
-    return not any(
-        min(depths(each)) < middle < max(depths(each)) for each in page.blocks if each is not block
-    )
+    others = (depths(each) for each in page.blocks if each is not block)
+    return not any(min(other) < middle < max(other) for other in others)
 
 
 class Repeats:

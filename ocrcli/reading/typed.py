@@ -1,4 +1,4 @@
-"""Takes a PDF's own words where its picture bears them out, and reads only the rest of the page."""
+"""Takes a PDF's own words where the rendered page confirms them, and reads only the rest of the page."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ def with_typed_text(read: FindRegions, checker: ScriptFinder, page: PdfPage, pix
 
 
 def _shows(word: TypedWord, grey: Pixels) -> bool:
-    """Not if it is off the page, white on white, or under a box."""
+    """False if the word is off the page, white on white, or under a box."""
     left, top, right, bottom = bounds(word.polygon)
     patch = grey[max(int(top), 0) : max(int(bottom) + 2, 0), max(int(left), 0) : max(int(right) + 2, 0)]
     darkest, lightest = cv2.minMaxLoc(patch)[:2] if patch.size else (0, 0)
@@ -43,7 +43,7 @@ def _shows(word: TypedWord, grey: Pixels) -> bool:
 
 
 def _in_lines(words: Sequence[TypedWord], sound: Sequence[TypedWord]) -> Iterator[list[TypedWord]]:
-    """A word that must be read parts its line. A line that would fall to pieces is read whole."""
+    """Splits lines at the words that must be read. A line with too many of those is read whole."""
     known = set(map(id, sound))
     for _, members in groupby(words, lambda word: word.line):
         line = list(members)
@@ -64,7 +64,7 @@ def _region(words: Sequence[TypedWord]) -> Region:
 
 
 def _without(pixels: Pixels, words: Sequence[TypedWord]) -> Pixels:
-    """Painted over in the colour around them."""
+    """A copy of the page with those words painted over in the colour around them."""
     rest = pixels.copy()
     for word in words:
         outline = shapely.get_coordinates(shapely.buffer(shape(word.polygon), 2, join_style="mitre"))
@@ -75,7 +75,7 @@ def _without(pixels: Pixels, words: Sequence[TypedWord]) -> Pixels:
 
 
 def _not_typed(regions: Sequence[Region], typed: Sequence[TypedWord]) -> list[Region]:
-    """Less the words that are typed over a picture. Print under a watermark is of another size, and stays."""
+    """Drops read words that repeat typed ones. Print under a watermark differs in size, so it stays."""
     outlines = shapely.STRtree([shape(word.polygon) for word in typed])
 
     def is_new(word: Word) -> bool:

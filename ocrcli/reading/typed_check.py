@@ -23,7 +23,7 @@ SURE_SCRIPT = 0.85  # the same for a different script
 SHAPED_SAMPLES = 24  # words of a font whose letters change their shapes or places
 SURE_LETTER = 0.9
 MAX_CONTRADICTED = 0.2  # of those samples, since the reader errs too
-MOVED_WEIGHT = 2  # further contradictions that a word counts for if its letters are only out of order
+MOVED_WEIGHT = 2  # extra contradictions counted for a word whose letters are only out of order
 MAX_MISORDERED = 0.02  # of a font's words, since a grammar may show a vowel sign alone
 _DOTS = str.maketrans("·-", "..")
 _HAN = {"Hani", "Hira", "Kana"}
@@ -76,7 +76,7 @@ def _as_read(text: str) -> str:
 
 
 def _false_fonts(checker: ScriptFinder, pixels: Pixels, words: Sequence[TypedWord]) -> set[int]:
-    """Those whose words are nothing like what the picture shows."""
+    """The fonts whose typed words don't match what the picture shows."""
     by_font = defaultdict(list)
     for word in filter(_is_legible, words):
         by_font[word.font].append(word)
@@ -141,7 +141,7 @@ def _varied(words: Sequence[TypedWord]) -> list[TypedWord]:
 
 
 def _letters(text: str) -> str:
-    """Less what the reader is weak at: ASCII, digits, and the vowel points of Arabic and Hebrew."""
+    """Drops what the reader is weak at: ASCII, digits, and the vowel points of Arabic and Hebrew."""
     return "".join(
         character
         for character in unicodedata.normalize("NFKD", text).translate(_ARABIC_VARIANTS)

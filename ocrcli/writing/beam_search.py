@@ -22,8 +22,8 @@ Peak = tuple[int, int, float]  # a character's class, the frame where it is like
 class _Prefix:
     peaks: tuple[Peak, ...]
     context: int
-    in_blank: float = 0  # the probability of the paths that end so,
-    in_letter: float = 0  # and of those that end in its last character
+    in_blank: float = 0  # the probability of the paths that end in a blank
+    in_letter: float = 0  # the probability of those that end in its last character
     best: float = 0  # of the path that gave its peaks
 
 
@@ -58,7 +58,7 @@ def _advanced(
     ngrams: Ngrams,
     weight: float,
 ) -> dict[tuple[int, ...], _Prefix]:
-    """The likeliest first, scaled so that it has about 1."""
+    """The beam after one more frame, likeliest first. It is rescaled, so that nothing underflows."""
     following: dict[tuple[int, ...], _Prefix] = {}
 
     def add(

@@ -1,4 +1,4 @@
-"""Between the order in which text is typed and the order in which it stands, by the Unicode algorithm.
+"""Converts between logical (typed) and visual (seen) order, by the Unicode bidi algorithm.
 
 A text is a sequence of clusters: letters with their marks, which are never reversed.
 """
@@ -53,9 +53,9 @@ def as_seen(typed: Sequence[str], leftward: bool) -> Placed:
 
 
 def as_typed(seen: Sequence[str], leftward: bool) -> Placed:
-    """The text that would stand as `seen` does from left to right.
+    """The typed text that would be displayed as `seen`, which runs from left to right.
 
-    Several may. The first guess keeps a number with the Latin word before it, as in "Windows 10".
+    Several texts may fit. The first guess keeps a number with the Latin word before it, as in "Windows 10".
     """
     if not has_right_to_left("".join(seen)):
         return list(enumerate(seen))
@@ -74,5 +74,5 @@ def as_typed(seen: Sequence[str], leftward: bool) -> Placed:
 
 
 def _moved(text: Sequence[str], depths: Sequence[int]) -> Placed:
-    """Into the other order, whichever they are in: reordering by the same levels undoes itself."""
+    """Converts either order into the other, since reordering twice by the same levels undoes itself."""
     return [(i, MIRRORED.get(text[i], text[i]) if depths[i] % 2 else text[i]) for i in reordered(depths)]

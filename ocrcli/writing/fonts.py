@@ -32,7 +32,7 @@ def installed_fonts() -> list[Path]:
 
 @cache
 def pillows_font() -> bytes:
-    """It has Latin letters, and is there on every machine."""
+    """Pillow's built-in font, which has Latin letters and is on every machine."""
     font = ImageFont.load_default(12)
     assert isinstance(font, ImageFont.FreeTypeFont)
     return font.font_bytes

@@ -73,13 +73,13 @@ def language_codes(lang: str) -> list[str]:
 
 
 def scripts_of(lang: str | None) -> tuple[str, ...]:
-    """Those beside Latin and Han."""
+    """The scripts of those languages, apart from Latin and Han."""
     codes = language_codes(lang) if lang else []
     return tuple(script for code in codes for script, known in _WRITTEN_IN.items() if code in known.split())
 
 
 def missing_letters(lang: str, alphabet: str) -> list[str]:
-    """Those of the languages in Latin script that the alphabet can't write, whole or as letter and mark."""
+    """The letters of those Latin-script languages that the alphabet lacks, even as letter and accent."""
     letters = "".join(LATIN_LETTERS.get(code, "") for code in language_codes(lang))
     return [
         letter

@@ -30,7 +30,7 @@ class Lexicon:
 
     @classmethod
     def for_text(cls, words: Iterable[str]) -> "Lexicon":
-        """That of the language which has most of these words."""
+        """The lexicon of the language that has most of these words."""
         hashes = _hashes({word for word in words if len(word) >= MIN_LETTERS})
         return max(_built_in(), key=lambda lexicon: lexicon._holds(hashes).sum())
 

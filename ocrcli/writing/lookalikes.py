@@ -23,7 +23,7 @@ ALIKE = frozenset(_ROWS)
 
 
 def possible_scripts(letters: Sequence[str]) -> frozenset[str]:
-    """Those of the three in which all these letters could be written."""
+    """The scripts, of Latin, Cyrillic and Greek, in which all these letters could be written."""
     return frozenset(
         script
         for script, into in _INTO.items()
@@ -32,7 +32,7 @@ def possible_scripts(letters: Sequence[str]) -> frozenset[str]:
 
 
 def settled(characters: Sequence[str], usual: str | None) -> list[str]:
-    """With each word in one script. One that could be in several follows its neighbours, or else `usual`."""
+    """Puts each word into one script. An ambiguous word follows its neighbours, or else `usual`."""
     runs = groupby(range(len(characters)), lambda index: script_of(characters[index][0]) in ALIKE)
     words = [list(run) for lettered, run in runs if lettered]
     options = [possible_scripts([characters[index] for index in word]) for word in words]

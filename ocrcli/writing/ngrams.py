@@ -1,4 +1,4 @@
-"""How likely a character is after the four before it. It settles what the picture leaves in doubt."""
+"""Character 5-grams, with which the beam search decides between letters that look alike."""
 
 import gzip
 import math
@@ -30,7 +30,7 @@ def symbols_of(classes: Sequence[str]) -> list[int]:
 
 class Ngrams:
     def __init__(self, path: Path, classes: Sequence[str], symbols: Sequence[int] = ()) -> None:
-        """The table counts `classes`. For a reader with others, `symbols` says which each of them is."""
+        """The table was made for `classes`. For a reader with other classes, `symbols` maps them to those."""
         with _opener(path)(path, "rb") as file:
             table = safetensors.numpy.load(file.read())
         self._keys, self._costs = table["keys"].cumsum().data, table["costs"].data

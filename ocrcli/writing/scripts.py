@@ -29,13 +29,13 @@ def script_of(character: str) -> str:
 
 
 def main_script(text: str) -> str:
-    """That of most of its letters."""
+    """The script of most of its letters."""
     counts = Counter(map(script_of, text))
     return max(counts.keys() - {COMMON}, key=lambda script: (counts[script], script), default=COMMON)
 
 
 def scripts_in(alphabet: Iterable[str]) -> frozenset[str]:
-    """Those that a recogniser with these characters reads. Greek letters without accents are only symbols."""
+    """The scripts that this alphabet can write. Greek letters without accents count only as symbols."""
     letters = set("".join(alphabet))
 
     def has(sample: str) -> bool:
@@ -55,7 +55,7 @@ def is_vietnamese(text: str) -> bool:
 
 
 def has_vietnamese_letters(text: str) -> bool:
-    """Those that other languages share count too."""
+    """Unlike `is_vietnamese`, this also counts the letters that other languages share."""
     return is_vietnamese(text) or not set("àáâãăđèéêìíòóôõùúý").isdisjoint(text.lower())
 
 

@@ -94,7 +94,7 @@ class Shaped:
     width: float
 
     def ink(self, size: float, slant: float = 0, *, lying: bool = False) -> tuple[Array, int, int]:
-        """At `size` pixels an em, cropped to the ink; and its left and top, from the baseline's start.
+        """Draws it at `size` pixels an em. Returns the ink, and its left and top from the baseline's start.
 
         With `lying`, square characters are turned as in a column that is read like a line.
         """

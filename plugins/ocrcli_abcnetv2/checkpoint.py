@@ -71,7 +71,7 @@ def released_name(name: str) -> str:
 
 
 def load_checkpoint(network: nn.Module, path: Path, converted: Path | None) -> None:
-    """`converted` keeps the weights alone, so that the pickle and its optimiser state are opened once."""
+    """`converted` is a cache of the weights alone, so that the large pickle is opened only once."""
     if converted and is_sealed(converted):
         network.load_state_dict(safetensors.torch.load_file(converted))
         return
@@ -91,11 +91,8 @@ def _unpickled(path: Path) -> dict[str, object]:
             saved = torch.load(file, map_location="cpu", weights_only=True)
         return {key.removeprefix("module."): value for key, value in saved.get("model", saved).items()}
     except Exception as error:  # the unpickler raises many unrelated types
-        cause = (
-            "it holds more than tensors, or is no checkpoint"
-            if "weights_only" in str(error)
-            else describe(error)
-        )
+        is_refused = "weights_only" in str(error)
+        cause = "it holds more than tensors, or is no checkpoint" if is_refused else describe(error)
         raise WeightsError(f"Can't read {path}: {cause[:200]}.", _HINT) from error
 
 

@@ -9,7 +9,7 @@ from ocrcli.engines import Network
 from ocrcli.writing.ctc import best_path
 from ocrcli_abcnetv2.alphabet import UNKNOWN
 
-START = 0  # also an ordinary character
+START = 0  # the attention decoder's first input; this class is also an ordinary character
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """`abcnetv2:best`: ABCNet and a line model together. One finds more curves, and the other reads better.
 
 Every likely word that either finds is a candidate, read by the line model's recogniser. Where candidates
-overlap, the one with most in its favour stays.
+overlap, the one with the highest merit stays. A look is one pass of a model over the page, at one size.
 """
 
 import copy
@@ -40,7 +40,7 @@ DOCUMENT_LINES = 16  # paper with so many is left to the line model
 class _Candidate:
     region: Region
     look: int  # 0 is the line model's
-    score: float  # by itself
+    score: float  # before the support of other candidates
     second_reading: str = ""
     is_vouched: bool = False  # it stays unless a better one covers it
 
@@ -63,7 +63,7 @@ class EnsembleModel(Model):
         return model
 
     def detect(self, image: Pixels) -> Sequence[Region]:
-        """Reading is what tells text from clutter."""
+        """Reads the page too, since only reading tells text from clutter."""
         return [
             Region(each.polygon, each.score, bezier=each.bezier) for each in self.spot(image) if each.text
         ]

@@ -1,4 +1,4 @@
-"""The stages in order."""
+"""Runs ABCNet's stages on a page: detection, pooling, encoding and decoding."""
 
 from collections.abc import Iterator, Mapping
 
@@ -33,7 +33,7 @@ class AbcNet(Model):
         return self._merged(self._second(image, without_repeats(regions)) if self._second else regions)
 
     def looks(self, image: Pixels) -> list[list[Region]]:
-        """All that it spots, however unsure, at each size that it tries."""
+        """For each zoom, every region that it spots, however low the score."""
         looks = (self._spot(*batch, image) for batch in self._inputs(image))
         return [self._second(image, look) if self._second else look for look in looks]
 
@@ -49,9 +49,8 @@ class AbcNet(Model):
             return []
         stages, settings = self._stages, self._settings
         order, parts = [], []
-        for group, pooled in pooled_groups(
-            stages["coordconv"], stages["align"], maps, curves, settings.finest_stride
-        ):
+        groups = pooled_groups(stages["coordconv"], stages["align"], maps, curves, settings.finest_stride)
+        for group, pooled in groups:
             if settings.pixels:
                 pooled = pooled + stages["pixels"](batch, curves[group].astype(np.float32))[0]
             order += group.tolist()

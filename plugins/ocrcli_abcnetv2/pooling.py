@@ -23,9 +23,8 @@ def pool_levels(curves: Array) -> Array:
 
 def coordinates(rows: int, columns: int) -> Array:
     """(1, 2, rows, columns): x and y from -1 to 1."""
-    return np.stack(np.meshgrid(np.linspace(-1, 1, columns), np.linspace(-1, 1, rows)), dtype=np.float32)[
-        None
-    ]
+    grid = np.meshgrid(np.linspace(-1, 1, columns), np.linspace(-1, 1, rows))
+    return np.stack(grid, dtype=np.float32)[None]
 
 
 def pooled_groups(
@@ -42,9 +41,8 @@ def pooled_groups(
         for left, top, right, bottom in merged_boxes(boxes):
             window = np.s_[..., top:bottom, left:right]
             (located,) = coordconv(features[window], place[window])
-            inside = np.flatnonzero(
-                ((boxes[:, :2] >= (left, top)) & (boxes[:, 2:] <= (right, bottom))).all(axis=1)
-            )
+            is_inside = (boxes[:, :2] >= (left, top)) & (boxes[:, 2:] <= (right, bottom))
+            inside = np.flatnonzero(is_inside.all(axis=1))
             for first in range(0, len(inside), AT_ONCE):
                 group = inside[first : first + AT_ONCE]
                 yield members[group], align(located, (cells[group] - (left, top)).astype(np.float32))[0]
@@ -52,9 +50,8 @@ def pooled_groups(
 
 def _boxes(cells: Array, size: Array) -> Array:
     """(K, 4): the cells that decide each instance's samples. One off the map keeps a strip of its edge."""
-    points = np.concatenate(
-        [bernstein(np.linspace(0, 1, 129)) @ side for side in (cells[:, :4], cells[:, 4:])], axis=1
-    )
+    weights = bernstein(np.linspace(0, 1, 129))
+    points = np.concatenate([weights @ cells[:, :4], weights @ cells[:, 4:]], axis=1)
     low = np.floor(points.min(axis=1) - 0.6).clip(0, size - 1) - REACH
     high = np.floor(points.max(axis=1) - 0.4).clip(0, size - 1) + 2 + REACH
     snapped = np.floor(low / GRID) * GRID, np.ceil(high / GRID) * GRID

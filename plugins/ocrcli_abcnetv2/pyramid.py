@@ -36,10 +36,9 @@ class BiFpnPass(nn.Module):
             nn.Identity() if count == channels else ConvNorm(count, channels, 1, bias=True, relu=False)
             for count in in_channels
         )
-        self.down = nn.ModuleList(Fusion(2, channels) for _ in range(levels - 1))  # [i] makes level i
-        self.up = nn.ModuleList(
-            Fusion(3 if i < levels - 1 else 2, channels) for i in range(1, levels)
-        )  # level i + 1
+        # down[i] makes level i, and up[i] makes level i + 1.
+        self.down = nn.ModuleList(Fusion(2, channels) for _ in range(levels - 1))
+        self.up = nn.ModuleList(Fusion(3 if i < levels - 1 else 2, channels) for i in range(1, levels))
 
     def forward(self, maps: Sequence[Tensor]) -> list[Tensor]:
         """Finest first, each half the size of the one before -> the same sizes, (B, channels, H, W)."""

@@ -1,4 +1,4 @@
-"""From curves and readings to regions, and the choice among those of several looks."""
+"""Makes regions from curves and readings, and chooses among those found at several zooms."""
 
 import math
 import re
@@ -15,8 +15,8 @@ from ocrcli.results import Region, Word
 from ocrcli_abcnetv2.decoding import Transcript
 from ocrcli_abcnetv2.strips import band_of
 
-STRAIGHT = 0.03  # a side that strays less than this share of the height from its chord
-OVERLAP = 0.4  # of the smaller of two regions that are one
+STRAIGHT = 0.03  # of the height: a side that stays this near to its chord is straight
+OVERLAP = 0.4  # of the smaller region: two with more in common are the same text
 
 
 def region_of(curve: Points, score: float) -> Region:

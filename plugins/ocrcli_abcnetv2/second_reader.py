@@ -1,4 +1,4 @@
-"""Gets the word reader's opinion of what the first reader has read."""
+"""Reads ABCNet's words again with the word reader, which sees their pixels at full size."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -25,7 +25,7 @@ class SecondReader:
         self._spell = Speller(alphabet).readings if spelling else partial(decode_ctc, alphabet=alphabet)
 
     def __call__(self, image: Pixels, regions: Sequence[Region]) -> list[Region]:
-        """The network reads a word that is upside down as nothing, so that is tried the other way round."""
+        """The network gives no text for an upside-down word, so an empty reading is tried again, flipped."""
         likely = {index: region for index, region in enumerate(regions) if _is_likely_text(region)}
         seconds = dict(self._read(image, likely))
         flipped = {index: _flipped(regions[index]) for index, each in seconds.items() if not each.text}
@@ -54,7 +54,7 @@ def _flipped(region: Region) -> Region:
 
 
 def _settled(first: Region, second: Region) -> Region:
-    """The word reader's opinion is the better one."""
+    """The second reading wins, and its score rises if the first agrees."""
     if not second.text or plain(first.text or "") != plain(second.text):
         return second
     return with_reading(second, Transcript(second.text, 1 - DOUBT_IF_AGREED * (1 - (second.text_score or 0))))

@@ -16,7 +16,7 @@ class Settings:
     classes: int  # the characters, then "unknown" and "end", which is also CTC's blank
     zooms: tuple[float, ...] = (1,)  # the page is read at each of these multiples of that size
     min_text_score: float = 0
-    cuts_long_words: bool = False  # then those of paper, and long codes, are taken from read lines
+    cuts_long_words: bool = False  # if so, long words on paper and long codes come from the line model
 
     # The network. The defaults are those of the authors' checkpoints.
     backbone: Literal["light", "resnet18", "resnet50", "resnet50-msra"] = "resnet50-msra"
@@ -24,7 +24,7 @@ class Settings:
     channels: int = 256
     passes: int = 2  # of BiFPN
     head_depth: int = 4
-    head_groups: int = 32  # 0: no norm, so that the rest of the picture has no say in a cell's result
+    head_groups: int = 32  # 0 for no norm, so that a cell's result does not depend on the whole picture
     coordconv_depth: int = 4
     pooler: Literal["bezier_align", "roi_align", "roi_pool", "precise_roi_pool"] = "bezier_align"
     pixels: bool = False  # the recogniser pools the picture too
@@ -32,7 +32,7 @@ class Settings:
     encoder_channels: int = 256
     decoder: Literal["attention", "ctc"] = "attention"
     reader_blocks: int = 0  # the depth of a second reader, which sees only each word's pixels; 0 for none
-    spelling: bool = False  # its doubtful letters are settled by how English and its neighbours are spelled
+    spelling: bool = False  # whether n-grams decide the second reader's doubtful letters
 
     # Training only.
     auxiliary_ctc: bool = False  # helps an attention decoder start

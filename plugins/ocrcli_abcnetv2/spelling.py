@@ -15,7 +15,7 @@ from ocrcli_abcnetv2.decoding import Transcript, decode_ctc
 TABLE = Path(__file__).with_name("spelling.safetensors")
 #: What the table counts, after CTC's blank. It does not depend on a model's alphabet.
 SYMBOLS = ["", " ", *string.digits, *string.ascii_lowercase, *string.punctuation]
-WEIGHT = 0.7  # of the spelling, beside the picture: signs are harder to see than print
+WEIGHT = 0.7  # of the n-grams; higher than for print, since signs are harder to read
 ACCENT = 0.05  # the weight of an accented letter: training shows far more of them than signs do
 
 
@@ -36,7 +36,7 @@ class Speller:
         self._forms = self._folding * np.array([*weights, 0, 0])[:, None]
 
     def readings(self, log_probabilities: Array) -> list[Transcript]:
-        """As `decode_ctc`. A code, or a word with a character that the table lacks, stays as it looks."""
+        """As `decode_ctc`, with spelling. Codes, and words with letters that the table lacks, stay as read."""
         pairs = zip(np.exp(log_probabilities), decode_ctc(log_probabilities, self._alphabet), strict=True)
         return [self._spelled(frames) if _is_word(seen.text) else seen for frames, seen in pairs]
 

@@ -16,7 +16,7 @@ LONGEST = 24  # characters that stay legible in it
 STRETCH = 1.5  # of a short word
 # Margins, in the word's heights. Curves often stop a letter short, so the reader learns where a word ends.
 ALONG, ACROSS = 0.6, 0.16
-REACH = 0.3  # likewise, from the middle of a letter to its edge
+REACH = 0.3  # in the word's heights, from the middle of a letter to its edge
 OUTLINE_POINTS = 20  # on each side
 
 
@@ -37,7 +37,7 @@ def strips_of(image: Pixels, bands: Sequence[Band]) -> Array:
 
 
 def lengthened(curve: Points, is_letter: Array) -> Points:
-    """To cover the letters that were read in its margins. `is_letter` says so of each frame of its strip."""
+    """Extends the curve over letters read in its margins. `is_letter` has a flag for each frame."""
     band = band_of(curve)
     if not is_letter.any() or min(band.length, band.height) < 1:
         return curve

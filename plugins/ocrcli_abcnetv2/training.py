@@ -34,7 +34,7 @@ DETECTION_THRESHOLD = 0.7  # for the detections that the recogniser learns from 
 LEAST_HEIGHT = 7  # pixels
 MOST_TEXTS = 64  # for each picture; bounds the recogniser's memory
 BOW = 0.12  # in heights: how far a found curve's middle strays
-UPSIDE_DOWN = 0.06  # the share of the word reader's words that are shown so
+UPSIDE_DOWN = 0.06  # the share of the word reader's words that are shown upside down
 SYMMETRIC = set("abdhilmnopqsuwxz0125689.,-'")  # upside down, each can pass for a character
 
 PAPER = Recipe(
@@ -148,7 +148,7 @@ class AbcNetTrainer(Trainer):
         return batches
 
     def _words(self, scenes: Sequence[Scene], material: Material, rng: Generator) -> Arrays:
-        """For the word reader: of the batch and of more pictures, cut out as badly as the detector does."""
+        """The word reader's strips, from the batch and more pictures, with errors like the detector's."""
         marks: list[Mark] = []
         strips, wanted = [], self.settings.reader_words
         for scene in chain(scenes, (material.crop(rng) for _ in range(wanted // 4))):
@@ -167,7 +167,7 @@ class AbcNetTrainer(Trainer):
         }
 
     def _as_found(self, mark: Mark, rng: Generator) -> Mark:
-        """Shaken, bowed, and too long or too short at each end. One that is upside down reads as nothing."""
+        """Jitters and bends the band, and moves its ends. A few are flipped, and labelled as empty."""
         height = mark.band.height
         curve = curve_of(mark.band) + self._shake(rng, height * rng.uniform(0.3, 1.7, 1))[0]
         curve[[1, 2, 5, 6]] += rng.normal(0, BOW * min(height, mark.band.length / 4), 2)

@@ -25,9 +25,8 @@ def detector_normalisation(path: Path) -> Normalisation:
 
 def alphabet(path: Path) -> list[str]:
     """The text of each class: CTC's blank, the listed characters, then a space."""
-    characters = _read(
-        path, lambda config: list.copy(config["PostProcess"]["character_dict"])
-    )  # only a list will do
+    # list.copy raises TypeError for anything but a list.
+    characters = _read(path, lambda config: list.copy(config["PostProcess"]["character_dict"]))
     return ["", *characters, " "]
 
 

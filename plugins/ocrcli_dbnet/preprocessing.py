@@ -23,7 +23,7 @@ SPARE_STROKES = 6  # are added to those counted, so that a short word is never s
 class Preprocessing:
     margin_along: float  # in heights of the band
     margin_across: float
-    #: The least and the most of its natural width that a strip gets. Time goes by width.
+    #: The least and the most of its natural width that a strip gets. Narrower strips are read faster.
     stretches: tuple[float, float]
     least_frames: float  # for each letter: a double letter needs a blank frame between its two
     levels: bool
@@ -45,7 +45,7 @@ TRAINED = Preprocessing(0.22, 0.03, stretches=(1.2, 1.2), least_frames=1.5, leve
 
 
 def levelled(strip: Pixels) -> Pixels:
-    """With a standard brightness and contrast, which a small network then need not learn to ignore."""
+    """Normalises brightness and contrast, so that a small network need not learn to ignore them."""
     means, deviations = cv2.meanStdDev(strip)
     gain = min(DEVIATION / max(float(deviations.mean()), 1), MAX_GAIN)
     return cv2.transform(strip, np.column_stack([gain * np.eye(3), PADDING - gain * means]))

@@ -46,7 +46,7 @@ class CtcRecogniser(Recogniser):
         least_score: float = Recogniser.least_score,
         load_quicker: Callable[[], Network] | None = None,
     ) -> None:
-        """The networks answer as with `best_class`. The quicker one is loaded for the first document."""
+        """Load the networks with `best_class`. `load_quicker` is called when the first document comes."""
         self._load_quicker, self._loading = load_quicker, threading.Lock()
         self._quicker: Network | None = None
         self._network, self._alphabet, self.preprocessing = network, classes, preprocessing
@@ -148,7 +148,7 @@ def as_they_look(characters: Sequence[str]) -> tuple[str, ...]:
 
 
 def _batches(indices: list[int], most: int) -> Iterator[list[int]]:
-    """Their sizes are powers of four, which keeps the shapes few."""
+    """Splits into batches whose sizes are powers of four, so that the engine meets few shapes."""
     while indices:
         size = 4 ** int(math.log2(max(min(len(indices), most), 1)) // 2)
         yield indices[:size]
@@ -166,7 +166,7 @@ def _frames_a_letter(reading: Reading, width: int) -> float:
         for pair, (before, after) in zip(pairwise(letters), pairwise(reading.positions), strict=True)
         if all(pair)
     ]
-    # Two steps more, since letters may have been lost already.
+    # Divide by two more steps than were seen, since letters may have been lost already.
     return max(sum(steps) / (len(steps) + 2), 1) if len(steps) > 4 else math.inf
 
 

@@ -1,4 +1,4 @@
-"""The reader and the scout."""
+"""The reader, and the scout: a much smaller network that only names the script."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from ocrcli_scripts.settings import SCRIPTS, Settings
 
 
 class ScriptReader(LineReader):
-    """It also names the script."""
+    """A line reader with a second head, which names the script."""
 
     def __init__(self, settings: Settings, classes: int) -> None:
         super().__init__(settings.channels, settings.blocks, classes)

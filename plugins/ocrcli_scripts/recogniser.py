@@ -69,7 +69,7 @@ class ScriptsRecogniser(ScriptFinder):
 def _stretches(frames: Array, place: Place) -> list[Stretch]:
     likeliest = frames.argmax(-1)
     starts, stops = runs_of(likeliest)
-    # Where a word ends is unsure, and says nothing about its script.
+    # Leave out the probability of COMMON. It shows doubt about where a word ends, not about its script.
     named = frames.max(-1) / np.maximum(1 - frames[:, SCRIPTS.index(COMMON)], 1e-3)
     scores = np.minimum(np.add.reduceat(named, starts) / (stops - starts), 1)
     scripts = [SCRIPTS[index] for index in likeliest[starts]]

@@ -29,7 +29,7 @@ _ABOVE = 230  # the combining class
 
 
 def with_accents(row: list[Glyph]) -> list[Glyph]:
-    """For Latin, Greek and Cyrillic. An accent that stands beside its neighbours stays a character."""
+    """Joins Latin, Greek and Cyrillic accents to their letters. One that is over no letter stays as it is."""
     accents = [
         glyph
         for before, glyph in zip([row[0], *row], row, strict=False)
@@ -56,7 +56,7 @@ def with_accents(row: list[Glyph]) -> list[Glyph]:
 
 
 def without_repeats(row: Sequence[Glyph]) -> list[Glyph]:
-    """Typst gives each piece of a syllable the whole syllable's text, if it must raise or lower a piece."""
+    """Merges the pieces of a syllable. If Typst raises or lowers one, it gives each the whole text."""
     syllables: list[list[Glyph]] = []
     for glyph in row:
         near = syllables[-NEAR_SYLLABLES:] if len(glyph.text) > 1 else []
@@ -68,7 +68,7 @@ def without_repeats(row: Sequence[Glyph]) -> list[Glyph]:
 
 
 def with_points(row: Sequence[Glyph]) -> list[Glyph]:
-    """For a row of right-to-left text that is sorted by place, where every mark belongs to some letter."""
+    """Joins vowel points to their letters, in a row of right-to-left text that is sorted by position."""
     kept = []
     for index, glyph in enumerate(row):
         is_point = glyph.is_mark and glyph.text != NON_JOINER
@@ -90,7 +90,7 @@ def _is_piece(glyph: Glyph, pieces: Sequence[Glyph], is_next: bool) -> bool:
     reach = glyph.size / 2 if is_above else 0
     if left - reach < glyph.middle < right + reach or glyph.ink[0] < first.middle < glyph.ink[2]:
         return True
-    # A syllable that is truly typed twice looks the same twice.
+    # A syllable that was really typed twice has two glyphs of the same width.
     difference = abs((glyph.ink[2] - glyph.ink[0]) - (first.ink[2] - first.ink[0]))
     touches = is_next and glyph.start < max(piece.stop for piece in pieces) + TOUCHING_EMS * glyph.size
     return touches and has_syllabic_script(glyph.text) and difference > UNLIKE_EMS * glyph.size
@@ -106,7 +106,7 @@ def _as_mark(accent: Glyph, letter: Glyph) -> str | None:
 
 
 def _painted_next(mark: Glyph, letters: Sequence[Glyph]) -> Glyph | None:
-    """A raised mark may lean over the wrong letter. From left to right, it is painted just before its own."""
+    """The letter that is painted after the mark. That is its own, even if it leans over another."""
     orders = [letter.source.order for letter in letters]
     if orders != sorted(orders) or mark.source.order in orders:
         return None
@@ -119,7 +119,7 @@ def _distance(mark: Glyph, letter: Glyph) -> tuple[float, float]:
 
 
 def _pointed(letter: Glyph, mark: Glyph) -> str:
-    """The letters of a ligature share its width, from the right."""
+    """The letter's text with the mark added. In a ligature, the mark's position picks the letter."""
     parts = clusters(letter.text)
     share = (letter.stop - mark.middle) / max(letter.stop - letter.start, 1e-6)
     parts[min(max(int(share * len(parts)), 0), len(parts) - 1)] += mark.text

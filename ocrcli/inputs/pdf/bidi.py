@@ -21,7 +21,7 @@ _ENDS_OF_CLAUSES = ".,;:!?،؛؟"
 
 
 def as_shown(glyph: Glyph, ink_of: Callable[[Glyph], Array]) -> Glyph:
-    """A bracket as it looks, and a shaped letter as the plain one.
+    """Gives a bracket the character that it looks like, and a presentation form its plain letter.
 
     Some programs give a mirrored bracket the character that was typed, and others the one that it looks like.
     PDFium then mirrors some of them again, so only the picture tells.
@@ -67,7 +67,7 @@ def in_seen_order(row: Sequence[Glyph]) -> list[Glyph]:
 def in_typed_order(
     words: Sequence[Sequence[Glyph]], page_is_leftward: bool
 ) -> Iterator[tuple[int, list[Glyph]]]:
-    """Of a line whose words are given from left to right.
+    """Reorders a line whose words are given from left to right.
 
     Each word comes with the index of the given one that has most of its glyphs, since a full stop after Latin
     words stands at their other end.
@@ -81,7 +81,7 @@ def in_typed_order(
 
 
 def _is_leftward(seen: Sequence[str], page_is_leftward: bool) -> bool:
-    """The direction of the line's paragraph, which a PDF does not state."""
+    """Guesses whether the line's paragraph runs from right to left, which a PDF does not state."""
     ends_left, ends_right = (seen[at] in _ENDS_OF_CLAUSES for at in (0, -1))
     if ends_left != ends_right:
         return ends_left

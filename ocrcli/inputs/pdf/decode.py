@@ -71,7 +71,7 @@ def _open(file: Any, password: str | None) -> Any:
 
 @contextmanager
 def _user_units(path: Path, password: str | None) -> Iterator[Callable[[int], float]]:
-    """For each page, the points in one of its units. PDFium takes them all for one."""
+    """Gives each page's UserUnit, the size of its unit in points. PDFium ignores it."""
     with ExitStack() as stack:
         pages: list[pikepdf.Page] = []
         with suppress(pikepdf.PdfError):
@@ -121,9 +121,8 @@ def _suitable_dpi(page: Any, unit: float) -> float:
                 continue
         is_text = item.type == pdfium.raw.FPDF_PAGEOBJ_TEXT
         mode = pdfium.raw.FPDFTextObj_GetTextRenderMode(item) if is_text else None
-        drawn |= (
-            item.type != pdfium.raw.FPDF_PAGEOBJ_FORM and mode != pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        )
+        is_form = item.type == pdfium.raw.FPDF_PAGEOBJ_FORM
+        drawn |= not is_form and mode != pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE
     # A tiny page that holds a whole scan has the wrong size, not a high resolution.
     scan = min(scan, max(MAX_SCAN_DPI * unit, 72 * 4000 / max(page.get_size())))
     annotated = pdfium.raw.FPDFPage_GetAnnotCount(page) > 0

@@ -18,7 +18,7 @@ SPACES = " \t\r\n\xa0\u2002\u2003\u2009\u3000"
 NON_JOINER = "\u200c"
 X_HEIGHT_EMS = 0.45
 OVERPRINT_OBJECTS = 5  # how far back PDFium looks for the same text in the same place
-_LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's
+_LINE_END_HYPHENS = "\x02\ufffe"  # what PDFium gives for a hyphen at a line's end
 _ALLAH = unicodedata.normalize("NFKC", "\ufdf2")
 _JOINING_RIGHT_ONLY = "اأإآدذرزوةى"
 
@@ -48,7 +48,7 @@ class Glyph:
 
     @property
     def is_mark(self) -> bool:
-        """It takes no room of its own."""
+        """Whether it is a combining mark or a format character, which takes no room."""
         return _is_nonspacing(self.text)
 
     def is_level_with(self, other: "Glyph") -> bool:
@@ -122,10 +122,10 @@ def _characters(page: Any, objects: PageObjects) -> Iterator[Glyph]:
             stop = _turned((loose.left, loose.bottom, loose.right, loose.top), angle)[2]
             ink = _turned(ink, angle)
         if text in SPACES and (stop - start < size / 20 or raw.FPDFText_IsGenerated(page, index)):
-            spaced = True  # PDFium made it up, and its place means nothing
+            spaced = True  # PDFium generated this space, so its position means nothing
             continue
         if text == " " and ink[3] - ink[1] > size / 10 and raw.FPDFText_HasUnicodeMapError(page, index):
-            text = "\ufffd"  # only its code is that of a space
+            text = "\ufffd"  # it has ink, so it is an unmapped glyph whose code happens to be 32
         ends_line = text in _LINE_END_HYPHENS and raw.FPDFText_IsHyphen(page, index) == 1
         guessed = raw.FPDFText_HasUnicodeMapError(page, index) == 1
         # A Type 3 font may state any size, so a glyph counts as at least as large as its ink.
@@ -154,7 +154,7 @@ def _ligature(text: str) -> str:
 
 
 def _with_omitted(glyphs: list[Glyph], objects: PageObjects) -> list[Glyph]:
-    """PDFium leaves out text objects that are blank or printed twice, and some that it takes for spaces."""
+    """Restores glyphs that PDFium dropped as spaces. Blank and overprinted objects stay dropped."""
     by_source = defaultdict[TextObject, list[Glyph]](list)
     for glyph in glyphs:
         by_source[glyph.source].append(glyph)
@@ -191,14 +191,14 @@ def _is_new_glyph(ink: Box, size: float, recent: Iterable[Sequence[Glyph]]) -> b
 
 
 def _with_actual_texts(glyphs: list[Glyph]) -> list[Glyph]:
-    """Glyphs that stand for some characters together become one glyph."""
+    """Merges the glyphs under one ActualText mark into one glyph with that text."""
     groups = defaultdict[ActualText, list[Glyph]](list)
     for glyph in glyphs:
         if glyph.source.actual:
             groups[glyph.source.actual].append(glyph)
     if not groups:
         return glyphs
-    # A text for several words or lines has no place for each, and need not be what they show.
+    # An ActualText of several words or lines gives no position for each, and may differ from what shows.
     wholes = {
         actual: merged(_printable(actual.text), group)
         for actual, group in groups.items()
@@ -228,6 +228,6 @@ def _printable(text: str) -> str:
 
 
 def _on_the_line(group: Sequence[Glyph]) -> Sequence[Glyph]:
-    """Less the dots and marks above and below, whose places say nothing of the room that the group takes."""
+    """The group without dots and marks above and below, whose positions say nothing about its width."""
     main = max(group, key=lambda glyph: (glyph.ink[2] - glyph.ink[0]) * (glyph.ink[3] - glyph.ink[1]))
     return [glyph for glyph in group if glyph.is_level_with(main)] or group

@@ -60,7 +60,7 @@ class PageObjects:
 
     @classmethod
     def of(cls, page: Any) -> "PageObjects":
-        """This takes the ActualText marks off the loaded page, since PDFium repeats and misplaces them."""
+        """Also removes the ActualText marks from the loaded page, since PDFium repeats and misplaces them."""
         objects = cls(has_drawings=_is_annotated(page))
         for index in range(raw.FPDFPage_CountObjects(page)):
             objects._add(raw.FPDFPage_GetObject(page, index), np.eye(3), False, None)
@@ -71,7 +71,7 @@ class PageObjects:
         return objects
 
     def hide_text(self) -> None:
-        """For the next rendering of the loaded page."""
+        """Makes all text invisible in the next rendering of the loaded page."""
         for text in self.texts.values():
             if not text.invisible:
                 raw.FPDFTextObj_SetTextRenderMode(text.handle, raw.FPDF_TEXTRENDERMODE_INVISIBLE)

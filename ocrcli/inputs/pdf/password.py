@@ -9,7 +9,7 @@ import pikepdf
 
 
 def spellings(password: str | None) -> list[str]:
-    """Those to try, in turn. The empty one comes last: in a mixed folder, the password is for other files.
+    """The spellings to try. The empty password comes last, for the unlocked files of a mixed folder.
 
     A file does not say how its password is encoded. AES-256 asks for normalised UTF-8 and older ciphers for
     PDFDocEncoding, but programs use either. Bytes that are not UTF-8 are given as their Latin-1 characters.

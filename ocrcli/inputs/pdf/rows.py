@@ -64,7 +64,7 @@ def _tidied(row: list[Glyph], ink_of: Callable[[Glyph], Array]) -> list[Glyph]:
 
 
 def _without_shadows(row: Sequence[Glyph]) -> list[Glyph]:
-    """Sorting by place would mix a shadow with its text. A true double letter keeps its baseline."""
+    """Drops shadows, which sorting would mix into the text. A real double letter shares its baseline."""
     shadows = set()
     for pair in pairwise(sorted(row, key=lambda glyph: (glyph.text, glyph.start))):
         first, second = sorted(pair, key=lambda glyph: glyph.source.order)
@@ -76,7 +76,7 @@ def _without_shadows(row: Sequence[Glyph]) -> list[Glyph]:
 
 
 def _in_syllable_order(row: Sequence[Glyph]) -> list[Glyph]:
-    """Runs of syllables by their places, and the glyphs within a run as they were painted."""
+    """Sorts runs of syllables by position, and keeps the order of painting within each run."""
     runs: list[list[Glyph]] = []
     for glyph in sorted(row, key=lambda glyph: glyph.source.order):
         last = runs[-1][-1] if runs else None
@@ -98,7 +98,7 @@ def _with_gaps_filled(row: list[Glyph]) -> list[Glyph]:
 
 
 def _respaced(row: list[Glyph]) -> list[Glyph]:
-    """Spaces will be found by the gaps, so letter spacing becomes part of each glyph's width."""
+    """Has spaces found from the gaps. Letter spacing is added to the glyphs, so that it makes none."""
     letters = [glyph for glyph in row if not glyph.is_mark]
     gaps = sorted(glyph.start - last.stop for last, glyph in pairwise(letters))
     tracking = gaps[len(gaps) // 2] if len(gaps) > MIN_TRACKED_GAPS else 0

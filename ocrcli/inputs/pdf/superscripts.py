@@ -8,7 +8,7 @@ from ocrcli.inputs.pdf.glyphs import Glyph, enclosing
 
 MIN_SCALE, MAX_SCALE = 0.45, 0.9  # of the size of the text that it belongs to
 RISE_EMS, DROP_EMS = 0.18, 0.07
-GAP_EMS = 0.45  # from that text
+GAP_EMS = 0.45  # the widest gap between it and that text
 TOUCHING_EMS = 0.1
 FULL_SIZE_SHIFT_EMS = 0.24, 0.55
 MAX_GLYPHS = 16  # a longer run is smaller text beside a large initial or number
@@ -42,7 +42,7 @@ def mark_superscripts(row: Sequence[Glyph]) -> None:
 
 
 def _forms(text: str, shift: int) -> dict[str, str]:
-    """Unicode lacks some letters, and a word that is half raised would be hard to read."""
+    """The raised or lowered forms to use. Letters get them only if Unicode has one for each."""
     signs, letters = (_RAISED, _RAISED_LETTERS) if shift > 0 else (_LOWERED, _LOWERED_LETTERS)
     if shift > 0 and _ORDINAL.fullmatch(text.strip()):
         return {character: character for character in text}
@@ -59,7 +59,7 @@ def _shifts(row: Sequence[Glyph]) -> list[int]:
         shifts += [_shift_by_design(run)] * len(run)
     if len({glyph.baseline for glyph in row}) == 1:
         return shifts
-    # Most follow their text. A footnote's number and an isotope's mass come before it.
+    # Look both ways: most follow their text, but a footnote's number or an isotope's mass comes before it.
     for indices in (range(len(row)), range(len(row) - 1, -1, -1)):
         base = last = row[indices[0]]
         for index in indices[1:]:
@@ -86,7 +86,7 @@ def _shift_from(base: Glyph, glyph: Glyph) -> int:
 
 
 def _shift_at_full_size(base: Glyph, glyph: Glyph) -> int:
-    """It takes more to tell, since a form's values stand a little off their labels' line too."""
+    """Full-size glyphs need a larger shift, since a form's values also sit a little off the line."""
     rise = (glyph.baseline - base.baseline) / base.size
     is_shifted = glyph.size == base.size and FULL_SIZE_SHIFT_EMS[0] < abs(rise) < FULL_SIZE_SHIFT_EMS[1]
     return is_shifted * (1 if rise > 0 else -1)

@@ -16,7 +16,7 @@ from ocrcli.inputs.pdf.glyphs import Box, Glyph, glyphs_of
 from ocrcli.inputs.pdf.objects import Area, PageObjects
 from ocrcli.inputs.pdf.words import GlyphWord, lines_of
 
-MOST_AREAS = 200  # the largest, of a page that is made of tiles
+MOST_AREAS = 200  # only the largest areas are checked, since a page may be made of many tiles
 GLYPH_PIXELS = 24
 # Nearly every font without a Unicode map has these at their places in ASCII.
 _SAFE_GUESSES = frozenset(string.ascii_letters + string.digits + ".,:;!?()[]/%&+=-'*@#")
@@ -38,7 +38,7 @@ def content_of(page: Any, to_pdf: Array, pixels: Pixels, render: Callable[[], Pi
     orders = np.array([glyph.source.order for glyph in glyphs])
     top_picture = _topmost(objects.pictures, corners.mean(axis=1))
     hidden = np.maximum(top_picture, _topmost(objects.boxes, corners.mean(axis=1))) > orders
-    # A scan's ink would pass for that of text which is clipped away, switched off or in a blank font.
+    # Over a picture, ink does not prove that the text shows. So render the page without text, and compare.
     doubted = (top_picture >= 0) & ~hidden & [not glyph.source.invisible for glyph in glyphs]
     if doubted.any():
         objects.hide_text()
@@ -64,7 +64,7 @@ def content_of(page: Any, to_pdf: Array, pixels: Pixels, render: Callable[[], Pi
 
 
 def _main_glyph(word: GlyphWord) -> Glyph:
-    """A letter, since the brackets around a word may be in another font."""
+    """The first letter, since the brackets around a word may be in another font."""
     return next((glyph for glyph in word.glyphs if glyph.text[0].isalpha()), word.glyphs[0])
 
 

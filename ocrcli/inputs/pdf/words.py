@@ -109,7 +109,7 @@ def _is_apart(last: Glyph, glyph: Glyph) -> bool:
 
 
 def _printed_once(words: Iterable[GlyphWord]) -> Iterator[GlyphWord]:
-    """Less those that repeat an earlier word in its place. A grid of cells an em wide finds them."""
+    """Drops words that are printed over an earlier copy. A grid of cells an em wide finds those quickly."""
     seen: dict[tuple[object, ...], GlyphWord] = {}
     for word in words:
         first = word.glyphs[0]

@@ -1,4 +1,4 @@
-"""Finds tables: first those with rules on the whole page, then those of bare columns within each column."""
+"""Finds tables: first the ruled ones on the whole page, then the unruled ones within each column."""
 
 from bisect import bisect
 from collections import Counter, defaultdict
@@ -103,7 +103,7 @@ class TableFinder:
         return (table, inside) if drawn_share > 0.45 and _is_grid_of_text(table) else None
 
     def _stacks(self) -> list[list[Rule]]:
-        """Level rules that start and stop alike."""
+        """Groups of level rules with about the same ends, as above and below a table."""
         stacks: list[list[Rule]] = []
         slack = 1.5 * self._unit
         long = (rule for rule in self._rules.level if rule.length > 6 * self._unit)
@@ -118,7 +118,7 @@ class TableFinder:
     def _aligned(
         self, runs: Sequence[TextRun], left: float, right: float, rules: Sequence[float]
     ) -> Iterator[Found]:
-        """Between `left` and `right`. If there are `rules`, at those heights, a table must have two."""
+        """Tables of aligned text between `left` and `right`. Given `rules`, as ys, each needs two of them."""
         unit, owners = self._unit, {phrase: run for run in runs for phrase in self._phrases(run)}
         for rows in self._stretches(rows_of(list(owners)), left, right, rules):
             rows = _trimmed(rows, rules, unit)
@@ -162,12 +162,12 @@ class TableFinder:
 
 
 def _is_sentence(phrase: Phrase) -> bool:
-    """Two cells that nearly touch may be as wide, but have fewer words."""
+    """Tells a sentence from two cells that nearly touch, which are as wide but have fewer words."""
     return len(phrase.words) > 5 or is_cjk(phrase.text) or phrase.text.endswith((".", ":"))
 
 
 def _trimmed(rows: list[PhraseRow], rules: Sequence[float], unit: float) -> list[PhraseRow]:
-    """From its first full row to its last, with the heads above and the lines that wrap below."""
+    """Keeps the rows from the first with several cells to the last, with the heads and wrapped lines."""
     full = [n for n, row in enumerate(rows) if len(row) > 1 and not NOTE.match(row[0].text)]
     if len(full) < 2:
         return []
@@ -195,7 +195,7 @@ def _trimmed(rows: list[PhraseRow], rules: Sequence[float], unit: float) -> list
 
 
 def _is_grid_of_text(table: Table) -> bool:
-    """Not a chart, nor columns of prose with rules between them."""
+    """Whether the grid is a table or a form, and not a chart or ruled columns of prose."""
     filled = table.filled
     by_row = Counter(cell.rows[0] for cell in filled)
     full = sum(count > 1 for count in by_row.values())
@@ -206,7 +206,7 @@ def _is_grid_of_text(table: Table) -> bool:
 
 
 def _is_chart(table: Table) -> bool:
-    """A table has words at the head of most of its columns, or of most of its rows."""
+    """A chart's grid lacks the words that head most of a table's columns or rows."""
     worded = [cell for cell in table.filled if any(map(str.isalpha, enclosing(cell.phrases).text))]
     heads = {column for cell in worded if cell.rows[0] < 2 for column in cell.columns}
     labels = {row for cell in worded if cell.columns[0] < 2 for row in cell.rows}

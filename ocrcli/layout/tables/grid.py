@@ -1,4 +1,4 @@
-"""A table's cells, from its words and the lines that part them."""
+"""Builds a table's cells from its words and the dividers between them."""
 
 from bisect import bisect
 from collections import defaultdict
@@ -20,8 +20,6 @@ MIN_RULED_BANDS = 4  # with so many bands of text between rules, the rules separ
 
 @dataclass(slots=True, eq=False)
 class GridCell:
-    """One cell."""
-
     rows: range
     columns: range
     phrases: list[Phrase] = field(default_factory=list)
@@ -44,7 +42,7 @@ class Table:
 
 
 def table_of(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: float, *, is_grid: bool) -> Table:
-    """With `is_grid`, upright rules part its columns."""
+    """With `is_grid`, upright rules separate the columns. Otherwise white space does."""
     columns = _ruled_columns(phrases, box, rules, unit) if is_grid else gutters(rows_of(phrases), unit)
     placed = [each for phrase in phrases for each in _in_columns(phrase, columns)]
     rows = _row_dividers(placed, box, rules, unit, is_grid)
@@ -67,7 +65,7 @@ class _Grid:
         self.cells = {(r, c): GridCell(range(r, r + 1), range(c, c + 1)) for r, c in places}
 
     def merge(self, rows: range, columns: range) -> None:
-        """Unless that would cut another cell."""
+        """Makes the area one cell, unless that would cut through another cell."""
         parts = list(dict.fromkeys(self.cells[place] for place in product(rows, columns)))
         if sum(len(part.rows) * len(part.columns) for part in parts) == len(rows) * len(columns):
             whole = GridCell(rows, columns, [phrase for part in parts for phrase in part.phrases])
@@ -75,14 +73,14 @@ class _Grid:
 
 
 def _ruled_columns(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: float) -> list[Divider]:
-    """Also the gaps between columns of figures that share a pair of rules."""
+    """The upright rules, and the gaps between columns of figures that have no rule between them."""
     ruled = drawn(rules.upright, unit, box.left + unit, box.right - unit)
     ruled = [each for each in ruled if each.share(box.top, box.bottom) > COLUMN_SHARE]
     edges, parts = [each.at for each in ruled], defaultdict(list)
     for phrase in phrases:
         parts[bisect(edges, (phrase.left + phrase.right) / 2)].append(phrase)
     written = {bisect(edges, (word.left + word.right) / 2) for phrase in phrases for word in phrase.words}
-    ruled = [ruled[number - 1] for number in sorted(written)[1:]]  # not even a head: it is a margin
+    ruled = [ruled[number - 1] for number in sorted(written)[1:]]  # an empty column is only a margin
     for part in parts.values():
         lines = rows_of(part)
         several = [line for line in lines if len(line) > 1 and is_figure(line[-1].text)]
@@ -92,7 +90,7 @@ def _ruled_columns(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: 
 
 
 def _in_columns(phrase: Phrase, columns: Sequence[Divider]) -> Iterator[tuple[Phrase, int, int]]:
-    """With its first and last column. The words of cells that nearly touch are parted."""
+    """The phrase with its first and last column. It is split if it spans two cells that nearly touch."""
     crossed = [each for each in columns if phrase.left < each.low and phrase.right > each.high]
 
     def apart(a: TextRun, b: TextRun) -> bool:
@@ -163,7 +161,7 @@ def _unruled_areas(
 def _underlined_heads(
     grid: _Grid, xs: Sequence[float], rows: Sequence[Divider]
 ) -> Iterator[tuple[range, range]]:
-    """A short rule under a head shows the columns that it stands for."""
+    """A head spans the columns that the short rule under it covers."""
     middles = [(a + b) / 2 for a, b in pairwise(xs)]
     for row, divider in enumerate(rows[:3]):
         for rule in divider.rules:

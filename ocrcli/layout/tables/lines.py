@@ -1,4 +1,4 @@
-"""Where a table's columns and rows are parted, by rules or by white space."""
+"""Finds the dividers between a table's columns and rows, which are rules or white space."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ HEADER_LINES = 5
 
 @dataclass(frozen=True, slots=True)
 class Divider:
-    low: float  # text that lies on both sides of this stretch crosses it
+    low: float  # text crosses the divider if it reaches from below `low` to above `high`
     high: float
     rules: Sequence[Rule] = ()  # the pieces in which it is drawn
 
@@ -59,7 +59,7 @@ def gutters(rows: Sequence[Sequence[Phrase]], unit: float) -> list[Divider]:
     for each in (each for row in rows for each in row):
         profile[round((each.left - left) / step) + 1 : round((each.right - left) / step)] += 1
     found = [Divider(left + low * step, left + high * step) for low, high in _valleys(profile)]
-    # A head set to the left of its figures, or figures set unlike their neighbours, make no column.
+    # Drop a gap if no row has text on both sides of it, as when a head stands left of its figures.
     places = [divider.at for divider in found]
     used = [set(np.searchsorted(places, [(each.left + each.right) / 2 for each in row])) for row in rows]
     kept, group = [], {0}
@@ -92,9 +92,9 @@ def _valleys(profile: Array) -> list[tuple[int, int]]:
 def records(
     cells: Sequence[tuple[Phrase, int, int]], is_ruled: bool, is_head: bool, unit: float
 ) -> list[float]:
-    """Where the text between two rules parts into rows. Each phrase comes with its first and last column.
+    """The ys at which rows start between two rules. Each phrase comes with its first and last column.
 
-    With `is_ruled`, rules part most of the table's rows, so lines between two are usually one cell's.
+    With `is_ruled`, most rows have rules, so several lines between two rules are usually one row.
     """
     columns = {id(phrase): (first, last) for phrase, first, last in cells}
     lines = rows_of([phrase for phrase, _, _ in cells])
@@ -110,7 +110,7 @@ def records(
         spanning = [any(len(set(columns[id(phrase)])) > 1 for phrase in line) for line in lines]
         starts = [n for n in range(1, len(lines)) if spanning[n - 1] and not spanning[n] and not is_ruled]
     elif is_ruled and not has_records:
-        # A blank line parts rows too, where a new label follows it.
+        # A blank line also starts a row, if a new label follows it.
         blank = 1.6 * max(min(b - a for a, b in pairwise(middles)), unit)
         labelled = [n for n in range(1, len(lines)) if 0 in texts[n] and len(texts[n]) > 1]
         starts = [n for n in labelled if middles[n] - middles[n - 1] > blank]

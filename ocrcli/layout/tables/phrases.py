@@ -27,7 +27,7 @@ def parted(words: Iterable[TextRun], apart: Callable[[TextRun, TextRun], bool]) 
 
 
 def phrases_of(words: Iterable[TextRun]) -> list[Phrase]:
-    """Of one run's words. Leader dots belong to no cell."""
+    """Groups one run's words into phrases. Leader dots are dropped, since they belong to no cell."""
     return parted((word for word in words if len(word.text) < 3 or word.text.strip(".…")), _are_apart)
 
 

@@ -1,4 +1,4 @@
-"""Completes a word spotter's page from read lines. It finds a long code in pieces, or only in part."""
+"""Completes a spotter's words from read lines, since it finds long words and codes only in pieces."""
 
 from collections.abc import Sequence
 
@@ -35,7 +35,7 @@ def _letters(text: str) -> int:
 
 
 def _as_region(word: Word, line: Region) -> Region:
-    """With control points, as the spotter's own regions have."""
+    """Makes a region of the word, with Bezier control points as the spotter's own regions have."""
     band, thirds = Band.within(word.polygon), np.linspace(0, 1, 4)
     curve = np.vstack([band.at(thirds, np.zeros(4)), band.at(thirds[::-1], np.ones(4))])
     return Region(word.polygon, line.score, word.text, word.text_score, (word,), as_polygon(curve))

@@ -64,7 +64,7 @@ def _in_tiles(run: FindRegions, view: int, image: Pixels) -> Iterator[tuple[Regi
 
 
 def _outside(pieces: Sequence[Region], whole: Sequence[Region]) -> list[Region]:
-    """The pieces that belong to nothing that a tile saw whole."""
+    """The cut pieces that lie in no region that another tile saw whole."""
     tree = shapely.STRtree([shape(region.polygon) for region in whole])
     return [piece for piece in pieces if not tree.query(shape(piece.polygon).centroid, "within").size]
 

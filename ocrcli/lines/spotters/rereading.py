@@ -1,4 +1,4 @@
-"""Other scripts, for a model that finds and reads in one go. It may not even find their words."""
+"""Reads other scripts for a spotter. That needs the line pipeline, since the spotter may miss their words."""
 
 from collections.abc import Callable, Sequence
 
@@ -24,7 +24,7 @@ CODE_DIGITS = 7  # more than a year, a price or a date has
 
 
 class RereadingModel(Model):
-    """Also sends a page through the line pipeline, if it shows another script or is paper that needs it."""
+    """Also runs the line pipeline, on pages in another script and on paper that the spotter reads badly."""
 
     reads_any_direction = True
 
@@ -91,7 +91,7 @@ def _may_be_part_of_a_code(region: Region) -> bool:
 
 
 def _reads_badly(regions: Sequence[Region]) -> bool:
-    """Clutter is small or faintly detected, so it counts for little."""
+    """Whether under half of the text's area reads well. Small or weak detections count for little."""
     weights = [shape(region.polygon).area * region.score**4 for region in regions]
     sure = [(region.text_score or 0) > DOUBTFUL for region in regions]
     return bool(2 * np.dot(weights, sure) <= sum(weights))
@@ -103,7 +103,7 @@ def _by_band(regions: Sequence[Region]) -> dict[Band, Region]:
 
 
 class _Recalled(Recogniser):
-    """Answers with what the model has read already."""
+    """Gives the spotter's own readings to the script router, so that nothing is read twice."""
 
     def __init__(self, regions: dict[Band, Region], scripts: frozenset[str]) -> None:
         self._regions, self.scripts = regions, scripts

@@ -31,7 +31,7 @@ Veto = Callable[[Pixels, Sequence[Region]], bool]
 
 
 def whole_page(model: Model, task: Task, veto: Veto | None = None) -> FindRegions:
-    """With the tiling and the turning that the model does not do itself."""
+    """A function that reads a page, with any tiling and turning that the model does not do itself."""
     run: FindRegions = model.spot if task is Task.SPOT else model.detect
     run = partial(in_frames, run, model.view) if model.view else run
     if model.reads_any_direction:
@@ -60,7 +60,7 @@ def in_best_turn(run: FindRegions, image: Pixels, veto: Veto | None = None) -> S
 
 
 def level_or_sideways(run: FindRegions, image: Pixels) -> Sequence[Region]:
-    """For regions with no text. On a sideways page, a model of level words finds only a few stubby ones."""
+    """Picks the turn without reading. On a sideways page, a level model finds only a few squarish words."""
     level = run(image)
     looks_level = level and fmean(map(_aspect, level)) > LEVEL_WORD_HEIGHTS and abs(_axis(level)) < 1
     if looks_level or np.ptp(image) < BLANK_LEVELS:
@@ -93,7 +93,7 @@ def _axis(regions: Sequence[Region]) -> float:
 
 
 def _scored(regions: Sequence[Region], angle: float) -> Scored:
-    """Of a look at text that lies at `angle`."""
+    """The length and score of each text, for a page that was read at `angle`."""
 
     def score(region: Region) -> float:
         x, y = np.subtract(region.polygon[len(region.polygon) // 2 - 1], region.polygon[0])

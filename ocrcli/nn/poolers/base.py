@@ -28,7 +28,7 @@ class Pooler(nn.Module):
         return torch.cat(parts)[batch_index.argsort(stable=True).argsort()]
 
     def pool(self, features: Tensor, curves: Tensor) -> Tensor:
-        """On one map."""
+        """As `forward`, for a batch of one map."""
         raise NotImplementedError
 
 

@@ -32,14 +32,12 @@ class BezierAlign(Pooler):
 
     def _average(self, features: Tensor, points: Tensor, curves: Tensor) -> Tensor:
         extent = torch.maximum((curves[:, 0] - curves[:, 3]).abs(), (curves[:, 7] - curves[:, 4]).abs())
-        cell = extent.clamp(min=0 if self.aligned else 1) / extent.new_tensor(
-            [self.width, self.height]
-        )  # (K, 2)
+        size = extent.new_tensor([self.width, self.height])
+        cell = extent.clamp(min=0 if self.aligned else 1) / size  # (K, 2)
         counts = torch.full_like(cell, self.ratio) if self.ratio else cell.ceil()
         # All bands share one grid of steps; each uses only as many as it has.
-        steps = torch.cartesian_prod(*(torch.arange(max(int(most), 1)) for most in counts.amax(0))).to(
-            cell
-        )  # (S, 2)
+        axes = (torch.arange(max(int(most), 1)) for most in counts.amax(0))
+        steps = torch.cartesian_prod(*axes).to(cell)  # (S, 2)
         offsets = cell[:, None] * ((steps + 0.5) / counts[:, None].clamp(min=1) - 0.5)  # (K, S, 2)
         shares = (steps < counts[:, None]).all(-1) / counts.prod(-1, keepdim=True).clamp(min=1)  # (K, S)
         samples = sample(features, (points[:, :, None] + offsets[:, None]).flatten(1, 2))

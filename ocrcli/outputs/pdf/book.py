@@ -12,7 +12,7 @@ PAGE_BYTES = 2**24 // 100  # what an open PDF is taken to cost beside its stream
 
 
 def saved(document: pikepdf.Pdf, file: IO[bytes]) -> None:
-    """With its streams and its encryption as they are."""
+    """Saves the document with its streams and its encryption unchanged."""
     locked = document.is_encrypted
     document.save(
         file,  # type: ignore[arg-type]

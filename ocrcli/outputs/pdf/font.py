@@ -40,7 +40,7 @@ class InvisibleFont:
         return "<" + "".join(f"{code:04X}" for code in codes) + ">"
 
     def embed(self) -> None:
-        """Once all text is encoded."""
+        """Writes the font into the document. Call it after all text is encoded."""
         pairs = [f"<{code:04X}> <{c.encode('utf-16-be').hex()}>\n" for c, code in self._codes.items()]
         groups = (pairs[start : start + 100] for start in range(0, len(pairs), 100))  # the format's limit
         cmap = _CMAP.format("".join(f"{len(g)} beginbfchar\n{''.join(g)}endbfchar\n" for g in groups))

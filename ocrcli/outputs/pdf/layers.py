@@ -21,14 +21,14 @@ _UNTAGGED = pikepdf.ContentStreamInstruction([Name.Artifact], pikepdf.Operator("
 
 
 def packed(document: pikepdf.Pdf, data: bytes, **entries: Any) -> pikepdf.Stream:
-    """Compressed at once, since it stays in memory until the end."""
+    """Makes a stream and compresses it now, since it stays in memory until the PDF is saved."""
     return document.make_stream(zlib.compress(data), Filter=Name.FlateDecode, **entries)
 
 
 def add_layers(
     document: pikepdf.Pdf, sheet: pikepdf.Page, texts: Mapping[int | None, bytes], fonts: Mapping[str, Any]
 ) -> None:
-    """The texts go by their MCIDs. Each is a form, so the page's streams and fonts stay untouched."""
+    """`texts` are keyed by MCID. Each becomes a form, so the page's streams and fonts stay untouched."""
     box, resources = [-32767, -32767, 32767, 32767], Dictionary(Font=Dictionary(fonts))
     forms, calls = _own_forms(sheet), []
     names = (name for number in count() if (name := f"{LAYER}{number}") not in forms)
@@ -38,7 +38,7 @@ def add_layers(
         )
         call = f"q {name} Do Q"
         calls.append(f"{call}\n" if content_id is None else f"/Span <</MCID {content_id}>> BDC {call} EMC\n")
-    # First, where no transformation that the page leaves in force can move it.
+    # Prepend it, so that no transformation that the page leaves in force can move it.
     sheet.contents_add("".join(calls).encode(), prepend=True)
 
 
@@ -71,7 +71,7 @@ def remove_invisible_text(
 
 
 def _own_forms(sheet: pikepdf.Page) -> Dictionary:
-    """In copies, since pages may share these dictionaries."""
+    """The page's XObjects. The dictionaries are copied first, since pages may share them."""
     resources = _copy(sheet.get(Name.Resources))
     resources.XObject = _copy(resources.get(Name.XObject))
     sheet.Resources = resources
@@ -135,7 +135,7 @@ class _Remover:
     _seen: set[tuple[int, int]] = field(default_factory=set)
 
     def visible(self, steps: Sequence[Any], resources: Any, paint: _Paint, opaque: bool = True) -> list[Any]:
-        """Less the text that is invisible from BT to ET. Amid visible text, it still moves the pen."""
+        """Drops text that is invisible from BT to ET. Among visible text it stays, since it moves the pen."""
         kept: list[Any] = []
         saved: list[_Paint] = []
         start, shows = 0, False
@@ -167,7 +167,6 @@ class _Remover:
             steps = pikepdf.parse_content_stream(form)
             # Nothing within a transparent group can make itself opaque again.
             opaque = opaque and (paint.fills or Name.Group not in form)
-            if len(kept := self.visible(steps, form.get(Name.Resources, resources), paint, opaque)) < len(
-                steps
-            ):
+            kept = self.visible(steps, form.get(Name.Resources, resources), paint, opaque)
+            if len(kept) < len(steps):
                 self.forms.append((form, kept))

@@ -15,8 +15,8 @@ from ocrcli.arrays import Array, Pixels
 from ocrcli.inputs.page import Coding, PageImage
 from ocrcli.outputs.jpeg import joined_strips, without_metadata
 
-USUAL_DPI = 150  # for a picture that names none
-CAMERA_DPI = 72  # cameras name this, and mean nothing by it
+USUAL_DPI = 150  # assumed for a picture that states no resolution
+CAMERA_DPI = 72  # cameras state this whatever the picture shows
 A4 = 842  # points, which the longer side of such a picture gets at most
 MAX_POINTS = 14400  # the longest side that viewers accept
 QUALITY = 80  # for a photo that has lost detail already
@@ -44,9 +44,8 @@ class _Picture:
 def picture_page(path: Path, image: PageImage) -> tuple[pikepdf.Pdf, Array]:
     """A PDF of that one page, and the (2, 3) map from pixels to its coordinates."""
     rows, columns = image.pixels.shape[:2]
-    longest = (
-        MAX_POINTS if image.dpi and round(image.dpi) != CAMERA_DPI else A4 * max(rows / columns / 1.5, 1)
-    )
+    has_dpi = image.dpi and round(image.dpi) != CAMERA_DPI
+    longest = MAX_POINTS if has_dpi else A4 * max(rows / columns / 1.5, 1)
     scale = min(72 / (image.dpi or USUAL_DPI), min(longest, MAX_POINTS) / max(rows, columns))
     width, height = columns * scale, rows * scale
     picture, document = _stored(path, image), pikepdf.new()
@@ -92,9 +91,8 @@ def _lossless(pixels: Pixels) -> _Picture:
     if ((grey != 0) & (grey != 255)).any():
         return _deflated(grey, width, 1, 8)
     # Group 4 suits print, and Flate suits dithering.
-    return min(
-        _group_4(grey), _deflated(np.packbits(grey, axis=1), width, 1, 1), key=lambda each: len(each.data)
-    )
+    codings = _group_4(grey), _deflated(np.packbits(grey, axis=1), width, 1, 1)
+    return min(codings, key=lambda each: len(each.data))
 
 
 def _deflated(rows: Array, width: int, colours: int, bits: int) -> _Picture:
@@ -108,7 +106,7 @@ def _deflated(rows: Array, width: int, colours: int, bits: int) -> _Picture:
 
 
 def _group_4(grey: Array) -> _Picture:
-    """A TIFF's strips each start afresh, so they are coded again as one. No pixel changes."""
+    """Codes the page as a single Group 4 strip, since a PDF can't hold several. No pixel changes."""
     height, width = grey.shape
     Image.fromarray(grey == 0).save(data := io.BytesIO(), "TIFF", compression="group4", strip_size=2**31 - 1)
     with TiffImagePlugin.TiffImageFile(io.BytesIO(data.getvalue())) as tiff:

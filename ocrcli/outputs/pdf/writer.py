@@ -53,7 +53,7 @@ class PdfWriter(Writer):
             self._copy = self._open.enter_context(self._opened(image.page_count))
             self._font, self._sheets = InvisibleFont(self._copy), list(self._copy.pages)
         sheet, known = self._sheets[page.index], image.pdf.words
-        # An earlier layer gives way only to a reading of the whole page.
+        # An earlier OCR layer is replaced only if the whole page was read.
         is_read = any(not region.typed for region in page.regions) and set(page.unread_scripts) <= {COMMON}
         is_read &= len(page.placeholders) <= len(page.regions)
         old = [word for word in known if word.invisible] if is_read and not self.subject.options.crop else []
@@ -72,7 +72,7 @@ class PdfWriter(Writer):
         self._open.close()
 
     def _opened(self, page_count: int) -> pikepdf.Pdf:
-        """Its pictures stay on the disk until they are copied."""
+        """Opens the input for copying. Its pictures stay on the disk until the copy is saved."""
         try:
             document = unlocked(self.subject.path, self.subject.options.password)
             if len(document.pages) != page_count:
@@ -134,7 +134,7 @@ def _content_ids(words: Sequence[Word], old: Sequence[TypedWord]) -> list[int | 
 
 
 def _new_words(regions: Sequence[Region], known: Sequence[TypedWord]) -> Iterator[tuple[Region, Word]]:
-    """Those that the page's own text does not say in the same place."""
+    """The read words that the page's own text does not already have in the same place."""
     outlines = shapely.STRtree([shape(word.polygon) for word in known])
     for region in regions:
         for word in filter(lambda word: word.text, region.as_words()):
@@ -149,7 +149,7 @@ def _new_words(regions: Sequence[Region], known: Sequence[TypedWord]) -> Iterato
 
 
 def _written_fields(sheet: pikepdf.Page) -> Iterator[shapely.Geometry]:
-    """Viewers search a form's values and typed notes already."""
+    """The areas of form fields and typed notes. Viewers search those already, so they get no text."""
     for note in sheet.get(Name.Annots) or ():
         if isinstance(note, pikepdf.Dictionary) and len(box := note.get(Name.Rect) or ()) == 4:
             kind = note.get(Name.FT) or note.get(Name.Parent, pikepdf.Dictionary()).get(Name.FT)
@@ -165,10 +165,8 @@ def _placed(font: InvisibleFont, word: Word, vertical: bool) -> str:
     angle = round(math.atan2(*(end - start)[::-1]) / (math.pi / 2)) * math.pi / 2
     cos, sin = round(math.cos(angle)), round(math.sin(angle))
     length = max(float((end - start) @ (cos, sin)), 0.01)
-    x, y = (start + end) / 2 - np.array([[cos, -sin], [sin, cos]]) @ (
-        length / 2,
-        size * (0.5 - DESCENT / 1000),
-    )
+    to_middle = length / 2, size * (0.5 - DESCENT / 1000)
+    x, y = (start + end) / 2 - np.array([[cos, -sin], [sin, cos]]) @ to_middle
     text = plain(word.text)
     # A PDF holds glyphs from left to right. Extractors reverse them one by one, marks too, and mirror none.
     typed, leftward = clusters(text), is_right_to_left(text)
