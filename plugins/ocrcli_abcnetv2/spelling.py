@@ -36,7 +36,7 @@ class Speller:
         self._forms = self._folding * np.array([*weights, 0, 0])[:, None]
 
     def readings(self, log_probabilities: Array) -> list[Transcript]:
-        """As `decode_ctc`, with spelling. Codes, and words with letters that the table lacks, stay as read."""
+        """As `decode_ctc`, with spelling. Codes, and words with letters outside the table, stay as read."""
         pairs = zip(np.exp(log_probabilities), decode_ctc(log_probabilities, self._alphabet), strict=True)
         return [self._spelled(frames) if _is_word(seen.text) else seen for frames, seen in pairs]
 
