@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ocrcli.geometry.polygons import as_polygon
-from ocrcli.geometry.tiles import spans
 from ocrcli.inputs.page import PageImage
 from ocrcli.plugin import Model, Task
 from ocrcli.reading.page import read_page
@@ -88,11 +87,3 @@ def test_a_turned_page_is_read_upright_in_its_own_coordinates(degrees):
     assert [region.text for region in page.regions] == ["bar", "bar"]
     assert abs(math.remainder(page.rotation - degrees, 360)) < 1.5
     assert all(turned[round(y), round(x), 0] == pytest.approx(60, abs=4) for x, y in centres(page.regions))
-
-
-@given(st.integers(1, 500))
-def test_spans_cover_a_length_once_and_keep_the_network_s_multiple(blocks):
-    parts = spans(32 * blocks, 1074, 96, 32)
-    assert [0, *(part.own_stop for part in parts)] == [*(part.own_start for part in parts), 32 * blocks]
-    assert all(part.start <= part.own_start < part.own_stop <= part.stop for part in parts)
-    assert all((part.stop - part.start) % 32 == 0 for part in parts)

@@ -1,6 +1,6 @@
-import csv
+"""Markdown, checked by rendering it."""
+
 import html
-import io
 import re
 from dataclasses import replace
 
@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import ocrcli
-from ocrcli.outputs.csv import _encoded
 from ocrcli.outputs.markdown import markdown_of
 from ocrcli.results import Block, Cell, Kind, Page
-from support import ROOT, box, line, ocr, written
+from support import box, line
 
 pytestmark = pytest.mark.fast
 
@@ -147,34 +146,3 @@ def test_only_page_numbers_and_repeated_lines_are_left_out(feet, shown, tmp_path
     (document := ocrcli.Document.of("a.pdf", "given", pages, None)).save(tmp_path / "a.md")
     assert " ".join(document.markdown.split()) == shown
     assert (tmp_path / "a.md").read_text("utf-8") == document.markdown
-
-
-@pytest.mark.parametrize(
-    ("text", "stored"),
-    [
-        *((text, text) for text in ("-3.5", "+12%", "-1,200.50", "-", "Москва; «север»", 'a "b", c')),
-        *(
-            (text, f"'{text}")
-            for text in ("=cmd()", "+A1", "-2+3+cmd|' /C calc'!A0", "@SUM(1)", " =1", "＝1+1")
-        ),
-        ("−3.5", "-3.5"),
-    ],
-)
-def test_a_cell_is_never_a_formula(text, stored):
-    data = _encoded([Cell(PLACE, text, 0, 0, 1, 2)])
-    assert data.startswith(b'\xef\xbb\xbf"')
-    assert list(csv.reader(io.StringIO(data.decode("utf-8-sig")))) == [[stored, ""]]
-
-
-def test_a_folder_gets_a_file_for_each_table(weights_dir, tmp_path):
-    written(["No table here"]).save(tmp_path / "plain.png")
-    inputs = ROOT / "tests/data/cases/turned_headers.png", tmp_path / "plain.png"
-    command = "spot", *inputs, "-o", tmp_path / "out", "-f", "csv", "-f", "md", "--weights-dir", weights_dir
-    assert "plain.png: It has no table." in ocr(*command).stderr
-    names = {path.name for path in (tmp_path / "out").glob("[!.]*")}
-    assert names == {"turned_headers.png.table1.csv", "turned_headers.png.md", "plain.png.md"}
-    head, first, *_ = csv.reader(
-        (tmp_path / "out/turned_headers.png.table1.csv").read_text("utf-8-sig").splitlines()
-    )
-    assert (head[:3], first) == (["Station", "Rainfall", "Wind speed"], ["Ashby", "412", "18", "96", "31"])
-    assert "2 skipped" in ocr(*command).stderr

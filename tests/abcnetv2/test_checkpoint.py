@@ -1,4 +1,4 @@
-"""Checkpoints in each layout, and the character table."""
+"""Checkpoints in each layout."""
 
 import os
 import pickle
@@ -8,13 +8,9 @@ import torch
 
 from data.abcnetv2.seeded_weights import checkpoint, seeded_state
 from ocrcli.errors import WeightsError
-from ocrcli.files import sha256_of
-from ocrcli.models import zoo
-from ocrcli.weights.description import ASCII
 from ocrcli_abcnetv2.alphabet import read_table
 from ocrcli_abcnetv2.checkpoint import load_checkpoint, released_name
 from ocrcli_abcnetv2.network import build_network
-from support import shared
 
 LAYOUTS = {
     "wrapped": checkpoint,
@@ -97,16 +93,3 @@ def test_pickles_are_never_run(network, path):
     with pytest.raises(WeightsError, match="code points"):
         read_table(path)
     assert not path.with_name("sprung").exists()
-
-
-def test_the_real_chinese_table_under_its_pin():
-    table = shared("abcnetv2/charsets/chn_cls_list")
-    assert sha256_of(table) == zoo.find("abcnetv2:rects").variant.files["characters"].sha256
-    assert read_table(table) + "\n" == shared("abcnetv2/charsets/rects.txt").read_text("utf-8")
-
-
-@pytest.mark.parametrize("variant", ["totaltext", "ctw1500", "icdar2015", "rects"])
-def test_the_alphabets_spell_the_originals_texts(seeded, variant):
-    alphabet = read_table(shared("abcnetv2/charsets/chn_cls_list")) if variant == "rects" else ASCII
-    golden, spelling = seeded(variant).golden, [*alphabet, "口", ""]
-    assert ["".join(spelling[index] for index in ids) for ids in golden["ids"]] == golden["texts"].tolist()

@@ -1,4 +1,4 @@
-"""The poolers, deformable convolution and the ResNets, each against an independent reference."""
+"""The poolers, and deformable convolution, which samples as they do, against independent references."""
 
 import numpy as np
 import onnx
@@ -13,10 +13,8 @@ from ocrcli.engines import Stage
 from ocrcli.engines.onnx_export import export_stages
 from ocrcli.engines.openvino_engine import OpenVinoEngine
 from ocrcli.engines.torch_engine import TorchEngine
-from ocrcli.nn.conv import ConvNorm
 from ocrcli.nn.deformable import DeformableConv
 from ocrcli.nn.poolers import POOLERS, PreciseRoiPool, RoiAlign, RoiPool
-from ocrcli.nn.resnet import BACKBONES
 
 # Ordinary, small, wide, partly outside and wholly outside.
 BOXES = torch.tensor(
@@ -129,20 +127,3 @@ def test_exports_run_at_other_sizes_on_both_engines(name, tmp_path):
     for engine in (OpenVinoEngine(1, 1, exact=True), TorchEngine("cpu", 1, exact=True)):
         (result,) = engine.load(tmp_path / "net.onnx")(*(x.numpy() for x in inputs))
         np.testing.assert_allclose(result, module(*inputs), atol=1e-4)
-
-
-@pytest.mark.parametrize(("name", "published"), [("resnet18", 11_689_512), ("resnet50", 25_557_032)])
-def test_resnets_have_the_published_size(name, published):
-    backbone = BACKBONES[name]()
-    classifier = 1000 * (backbone.channels[-1] + 1)
-    assert sum(parameter.numel() for parameter in backbone.parameters()) + classifier == published
-
-
-@pytest.mark.parametrize("stride", [2, (2, 1)])
-def test_a_narrow_strided_shortcut_learns_as_a_plain_convolution(stride):
-    layer = ConvNorm(3, 6, 1, stride=stride, groups=0, relu=False).to(memory_format=torch.channels_last)
-    x = torch.randn(3, 3, 9, 161, generator=torch.Generator().manual_seed(0))
-    layer(x.contiguous(memory_format=torch.channels_last)).square().mean().backward()
-    weight = layer.conv.weight.detach().double().requires_grad_()
-    F.conv2d(x.double(), weight, stride=stride).square().mean().backward()
-    torch.testing.assert_close(layer.conv.weight.grad, weight.grad.float())
