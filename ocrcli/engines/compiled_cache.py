@@ -12,14 +12,14 @@ import openvino as ov
 
 from ocrcli.files import cache_folder, keep_sealed, read_sealed
 
-MOST = 32  # networks; those that were made longest ago go first
+MAX_NETWORKS = 32  # beyond this, the oldest are deleted
 _EXTERNAL = b"\n\x08location\x12"  # how ONNX names the file that holds a tensor
 
 
 def compiled(
     core: Any, config: Mapping[str, Any], source: Path, make: Callable[[], Any], options: object
 ) -> Any:
-    """`make` gives the model, from nothing but the ONNX file `source` and `options`."""
+    """Compiles `make()`, or loads it from the cache. `make` may depend only on `source` and `options`."""
     if not (digest := _digest_of(source)):
         return core.compile_model(make(), "CPU", config)
     # Machines of several kinds may share a cache.
@@ -37,14 +37,14 @@ def compiled(
     network = core.compile_model(make(), "CPU", config)
     with suppress(OSError):  # without a cache, each run compiles again
         keep_sealed(path, network.export_model().getvalue())
-        for old in sorted(path.parent.glob("*.blob"), key=lambda each: -each.stat().st_mtime)[MOST:]:
+        for old in sorted(path.parent.glob("*.blob"), key=lambda each: -each.stat().st_mtime)[MAX_NETWORKS:]:
             for each in old.parent.glob(f"{old.name}*"):
                 each.unlink()
     return network
 
 
 def _digest_of(source: Path) -> str | None:
-    """None if it has weights in other files, which could change without it."""
+    """None if the weights are in separate files, since those could change unnoticed."""
     graph = source.read_bytes()
     return None if _EXTERNAL in graph else hashlib.sha256(graph).hexdigest()
 

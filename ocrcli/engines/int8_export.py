@@ -9,6 +9,7 @@ from onnx import helper, numpy_helper
 
 from ocrcli.arrays import Array
 from ocrcli.engines.base import Normalisation, Samples, unusable
+from ocrcli.engines.onnx_constants import constants_of
 from ocrcli.engines.openvino_engine import taking_pixels
 from ocrcli.engines.quantising import Fit, fits_for
 from ocrcli.errors import WeightsError
@@ -25,8 +26,8 @@ def rewrite_in_int8(path: Path, pixels: Normalisation, samples: Samples) -> None
         raise WeightsError(f"{path.name} has no int8 form that reads as it does.", "Leave out --precision.")
     model = onnx.load(path)
     graph = model.graph
-    constants = _constants(graph)
-    # The two graphs share no names, so a layer is known by its weights.
+    constants = constants_of(graph)
+    # OpenVINO renames the nodes, so each convolution is matched by its weights.
     by_weights = {fit.weights.tobytes(): fit for fit in fits}
     nodes: list[onnx.NodeProto] = []
     for node in graph.node:
@@ -37,16 +38,6 @@ def rewrite_in_int8(path: Path, pixels: Normalisation, samples: Samples) -> None
             nodes.append(node)
     _keep_needed(graph, nodes)
     onnx.save(model, path)
-
-
-def _constants(graph: onnx.GraphProto) -> dict[str, Array]:
-    constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    for node in graph.node:
-        if node.op_type == "Constant" and node.attribute[0].name == "value":
-            constants[node.output[0]] = numpy_helper.to_array(node.attribute[0].t)
-        elif node.op_type == "Identity" and node.input[0] in constants:
-            constants[node.output[0]] = constants[node.input[0]]
-    return constants
 
 
 def _in_int8(convolution: onnx.NodeProto, fit: Fit, own_bias: Array | int) -> list[onnx.NodeProto]:
@@ -64,7 +55,7 @@ def _in_int8(convolution: onnx.NodeProto, fit: Fit, own_bias: Array | int) -> li
     def by_channel(values: Array) -> Array:
         return values.reshape(1, -1, 1, 1).astype(np.float32)
 
-    # Scales stand apart, since operator sets before 13 have only one for a whole tensor.
+    # The scales are separate Mul nodes, since opsets before 13 allow only one scale for a tensor.
     one, zero = np.array(1, np.float32), np.array(0, np.uint8)
     steps = add("Mul", add("Sub", convolution.input[0], by_channel(fit.low)), by_channel(255 / fit.width))
     levels = add("DequantizeLinear", add("QuantizeLinear", steps, one, zero), one, zero)
@@ -77,7 +68,7 @@ def _in_int8(convolution: onnx.NodeProto, fit: Fit, own_bias: Array | int) -> li
 
 
 def _keep_needed(graph: onnx.GraphProto, nodes: list[onnx.NodeProto]) -> None:
-    """Makes those the graph's nodes, less the float32 weights that nothing uses now."""
+    """Replaces the graph's nodes with `nodes`, and drops the float32 weights that are no longer used."""
     needed, kept = {output.name for output in graph.output}, []
     for node in reversed(nodes):
         if needed.intersection(node.output):

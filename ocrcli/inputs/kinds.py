@@ -1,4 +1,4 @@
-"""Tells from a file's name or first bytes whether it is for us."""
+"""Tells from a file's name or first bytes whether it is an image or a PDF."""
 
 import os
 import re
@@ -37,18 +37,18 @@ def is_pdf(head: bytes) -> bool:
 
 
 def is_pdf_file(path: str) -> bool:
-    try:
-        return os.path.isfile(path) and is_pdf(read_head(path))  # opening a pipe would block
-    except OSError:  # reading it will say why
-        return False
+    return is_pdf(_head_if_any(path))
 
 
 def is_readable(path: str) -> bool:
-    """For files found in a folder. A telling suffix counts too, so that a damaged scan is reported."""
+    """For files found in a folder. A known suffix is enough, so that a damaged scan gets reported."""
     if path[path.rfind(".") :].lower() in SUFFIXES:
         return True
+    return is_image(head := _head_if_any(path)) or bool(_PDF_START.match(head))
+
+
+def _head_if_any(path: str) -> bytes:
     try:
-        head = read_head(path) if os.path.isfile(path) else b""  # opening a pipe would block
-    except OSError:
-        return False
-    return is_image(head) or bool(_PDF_START.match(head))
+        return read_head(path) if os.path.isfile(path) else b""  # opening a pipe would block
+    except OSError:  # reported later, if the file is read
+        return b""

@@ -11,8 +11,8 @@ from ocrcli.layout.paragraphs import Row, is_full
 from ocrcli.layout.patterns import BULLET
 from ocrcli.layout.reflow import Vocabulary, reflowed
 from ocrcli.layout.rows import rows_of
-from ocrcli.layout.runs import Run, enclosing
-from ocrcli.layout.tables.grid import Span, Table
+from ocrcli.layout.runs import TextRun, enclosing
+from ocrcli.layout.tables.grid import GridCell, Table
 from ocrcli.results import Block, Cell, Kind, Region
 
 _LEADER = re.compile(r"(?:[.…] ?){2,} \w+$")  # as in a table of contents
@@ -24,10 +24,10 @@ class Part:
     rows: Sequence[Row]
     level: int | None = None
     table: Table | None = None
-    members: Sequence[Run] = ()  # the table's
+    members: Sequence[TextRun] = ()  # the runs in its table
 
     @property
-    def box(self) -> Run:
+    def box(self) -> TextRun:
         return self.table.box if self.table else enclosing([row.box for row in self.rows])
 
 
@@ -42,18 +42,15 @@ def finished(
             ordered += [replace(regions[index], block=number, line=at) for index in line]
         if part.table:
             cells = tuple(_cell(cell, part.table, frame, vocabulary) for cell in part.table.cells)
-            blocks.append(Block(part.kind, _outline(part.box, frame), cells=cells))
-        else:
-            points = frame.points(
-                tuple(p for line in lines for index in line for p in regions[index].polygon)
+            box = part.box
+            blocks.append(
+                Block(part.kind, frame.outline(box.left, box.top, box.right, box.bottom), cells=cells)
             )
+        else:
+            points = frame.points(tuple(p for line in lines for i in line for p in regions[i].polygon))
             outline = frame.outline(*points.min(axis=0), *points.max(axis=0))
             blocks.append(Block(part.kind, outline, _text(part, vocabulary) or None, part.level))
     return ordered, blocks
-
-
-def _outline(box: Run, frame: Frame) -> tuple[tuple[float, float], ...]:
-    return frame.outline(box.left, box.top, box.right, box.bottom)
 
 
 def _lines(part: Part) -> Iterator[list[int]]:
@@ -69,7 +66,7 @@ def _lines(part: Part) -> Iterator[list[int]]:
     yield from filter(None, [*lines, list(waiting)])  # leader dots are in no cell
 
 
-def _cell(cell: Span, table: Table, frame: Frame, vocabulary: Vocabulary) -> Cell:
+def _cell(cell: GridCell, table: Table, frame: Frame, vocabulary: Vocabulary) -> Cell:
     rows, columns = cell.rows, cell.columns
     box = table.xs[columns.start], table.ys[rows.start], table.xs[columns.stop], table.ys[rows.stop]
     text = reflowed((" ".join(phrase.text for phrase in row) for row in rows_of(cell.phrases)), vocabulary)
@@ -77,7 +74,7 @@ def _cell(cell: Span, table: Table, frame: Frame, vocabulary: Vocabulary) -> Cel
 
 
 def _text(part: Part, vocabulary: Vocabulary) -> str:
-    """Lines that were broken on purpose, as an address's are, stay lines."""
+    """Joins wrapped lines. Lines that were broken on purpose, as in an address, stay apart."""
     rows = part.rows
     if part.kind is Kind.CODE:
         return indented([list(row.runs) for row in rows])

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Points
+from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import as_polygon, corners, rotation_matrix
-from ocrcli.layout.runs import Run, Stroke
+from ocrcli.layout.runs import Stroke, TextRun
 from ocrcli.results import Polygon, Region
 
 
@@ -41,19 +42,18 @@ class Frame:
             points = np.roll(corners(region.polygon), -1, axis=0)
         elif len(points) % 2:
             points = corners(region.polygon)
-        points = self.points(points)
-        top, bottom = points[: len(points) // 2], points[: len(points) // 2 - 1 : -1]
-        centre = (top + bottom) / 2
-        height = max(float(np.hypot(*(bottom - top).T).mean()), 1.0)
-        return Stroke(centre[::-1] if self.mirrored else centre, height, region.text or "")
+        band = Band.within(self.points(points))
+        return Stroke(
+            band.centre[::-1] if self.mirrored else band.centre, max(band.height, 1.0), region.text or ""
+        )
 
-    def words(self, index: int, region: Region) -> list[Run]:
-        """In the order of its text, each with its own box."""
+    def words(self, index: int, region: Region) -> list[TextRun]:
+        """The region's words in the order of its text, each with its own box."""
         words = region.as_words()
         points = self.points(tuple(point for word in words for point in word.polygon))
         starts = np.cumsum([0, *(len(word.polygon) for word in words[:-1])])
         boxes = np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])
-        return [Run((index,), word.text, *box) for word, box in zip(words, boxes.tolist(), strict=True)]
+        return [TextRun((index,), word.text, *box) for word, box in zip(words, boxes.tolist(), strict=True)]
 
 
 def _projected(points: Polygon | Points, matrix: Array) -> Points:

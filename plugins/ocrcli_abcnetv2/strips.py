@@ -3,20 +3,20 @@
 import math
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels, Points
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.bezier import bernstein, trace
 from ocrcli.nn.levels import levelled
+from ocrcli.nn.rows import HEIGHT
 
-HEIGHT, WIDTH = 48, 192  # a longer word is squeezed
+WIDTH = 192  # pixels of a strip; a longer word is squeezed
 LONGEST = 24  # characters that stay legible in it
 STRETCH = 1.5  # of a short word
 # Margins, in the word's heights. Curves often stop a letter short, so the reader learns where a word ends.
 ALONG, ACROSS = 0.6, 0.16
-REACH = 0.3  # likewise, from the middle of a letter to its edge
+REACH = 0.3  # in the word's heights, from the middle of a letter to its edge
 OUTLINE_POINTS = 20  # on each side
 
 
@@ -30,13 +30,14 @@ def strips_of(image: Pixels, bands: Sequence[Band]) -> Array:
     for strip, band in zip(strips, bands, strict=True):
         if min(band.length, band.height) >= 1:
             width = _width(band)
-            word = band.grown(ALONG * band.height, ACROSS * band.height).straighten(image, width, HEIGHT)
-            strip[:, :width] = levelled(cv2.cvtColor(word, cv2.COLOR_RGB2GRAY))
+            strip[:, :width] = levelled(
+                band.with_margins(ALONG, ACROSS).straighten_grey(image, width, HEIGHT)
+            )
     return strips
 
 
 def lengthened(curve: Points, is_letter: Array) -> Points:
-    """To cover the letters that were read in its margins. `is_letter` says so of each frame of its strip."""
+    """Extends the curve over letters read in its margins. `is_letter` has a flag for each frame."""
     band = band_of(curve)
     if not is_letter.any() or min(band.length, band.height) < 1:
         return curve

@@ -10,6 +10,8 @@ from ocrcli.writing.scripts import clusters
 from ocrcli.writing.syllables import has_syllabic_script
 
 NEAR_GLYPHS = 4  # on each side of an accent, among which its letter is sought
+NEAR_SYLLABLES = 4  # a repeated piece is sought among this many of the latest syllables
+TOUCHING_EMS = 0.05  # glyphs with a smaller gap touch
 UNLIKE_EMS = 0.05  # glyphs whose widths differ by more have different shapes
 LEAN_EMS = 0.25  # how far beside its letter a mark may stand
 _COMBINING = dict(
@@ -27,7 +29,7 @@ _ABOVE = 230  # the combining class
 
 
 def with_accents(row: list[Glyph]) -> list[Glyph]:
-    """For Latin, Greek and Cyrillic. An accent that stands beside its neighbours stays a character."""
+    """Joins Latin, Greek and Cyrillic accents to their letters. One that is over no letter stays as it is."""
     accents = [
         glyph
         for before, glyph in zip([row[0], *row], row, strict=False)
@@ -42,9 +44,8 @@ def with_accents(row: list[Glyph]) -> list[Glyph]:
         at = bisect(letters, accent.middle, key=lambda glyph: glyph.start)
         for letter in letters[max(at - NEAR_GLYPHS, 0) : at + 1]:
             if letter.ink[0] < accent.middle < letter.ink[2] and (mark := _as_mark(accent, letter)):
-                plain = (
-                    letter.text.translate(_DOTTED) if unicodedata.combining(mark) == _ABOVE else letter.text
-                )
+                is_above = unicodedata.combining(mark) == _ABOVE
+                plain = letter.text.translate(_DOTTED) if is_above else letter.text
                 _attach(accent, letter, unicodedata.normalize("NFC", plain + mark))
                 joined.add(accent)
                 break
@@ -55,10 +56,10 @@ def with_accents(row: list[Glyph]) -> list[Glyph]:
 
 
 def without_repeats(row: Sequence[Glyph]) -> list[Glyph]:
-    """Typst gives each piece of a syllable the whole syllable's text, if it must raise or lower a piece."""
+    """Merges the pieces of a syllable. If Typst raises or lowers one, it gives each the whole text."""
     syllables: list[list[Glyph]] = []
     for glyph in row:
-        near = syllables[-NEAR_GLYPHS:] if len(glyph.text) > 1 else []
+        near = syllables[-NEAR_SYLLABLES:] if len(glyph.text) > 1 else []
         if own := next((pieces for pieces in near if _is_piece(glyph, pieces, pieces is near[-1])), None):
             own.append(glyph)
         else:
@@ -67,7 +68,7 @@ def without_repeats(row: Sequence[Glyph]) -> list[Glyph]:
 
 
 def with_points(row: Sequence[Glyph]) -> list[Glyph]:
-    """For a row of right-to-left text that is sorted by place, where every mark belongs to some letter."""
+    """Joins vowel points to their letters, in a row of right-to-left text that is sorted by position."""
     kept = []
     for index, glyph in enumerate(row):
         is_point = glyph.is_mark and glyph.text != NON_JOINER
@@ -89,9 +90,9 @@ def _is_piece(glyph: Glyph, pieces: Sequence[Glyph], is_next: bool) -> bool:
     reach = glyph.size / 2 if is_above else 0
     if left - reach < glyph.middle < right + reach or glyph.ink[0] < first.middle < glyph.ink[2]:
         return True
-    # A syllable that is truly typed twice looks the same twice.
+    # A syllable that was really typed twice has two glyphs of the same width.
     difference = abs((glyph.ink[2] - glyph.ink[0]) - (first.ink[2] - first.ink[0]))
-    touches = is_next and glyph.start < max(piece.stop for piece in pieces) + UNLIKE_EMS * glyph.size
+    touches = is_next and glyph.start < max(piece.stop for piece in pieces) + TOUCHING_EMS * glyph.size
     return touches and has_syllabic_script(glyph.text) and difference > UNLIKE_EMS * glyph.size
 
 
@@ -105,7 +106,7 @@ def _as_mark(accent: Glyph, letter: Glyph) -> str | None:
 
 
 def _painted_next(mark: Glyph, letters: Sequence[Glyph]) -> Glyph | None:
-    """A raised mark may lean over the wrong letter. From left to right, it is painted just before its own."""
+    """The letter that is painted after the mark. That is its own, even if it leans over another."""
     orders = [letter.source.order for letter in letters]
     if orders != sorted(orders) or mark.source.order in orders:
         return None
@@ -118,7 +119,7 @@ def _distance(mark: Glyph, letter: Glyph) -> tuple[float, float]:
 
 
 def _pointed(letter: Glyph, mark: Glyph) -> str:
-    """The letters of a ligature share its width, from the right."""
+    """The letter's text with the mark added. In a ligature, the mark's position picks the letter."""
     parts = clusters(letter.text)
     share = (letter.stop - mark.middle) / max(letter.stop - letter.start, 1e-6)
     parts[min(max(int(share * len(parts)), 0), len(parts) - 1)] += mark.text

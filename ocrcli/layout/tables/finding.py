@@ -1,4 +1,4 @@
-"""Finds tables: first those with rules on the whole page, then those of bare columns within each column."""
+"""Finds tables: first the ruled ones on the whole page, then the unruled ones within each column."""
 
 from bisect import bisect
 from collections import Counter, defaultdict
@@ -10,54 +10,60 @@ import numpy as np
 import shapely
 
 from ocrcli.layout.patterns import CAPTION, NOTE, is_figure, is_marker
-from ocrcli.layout.rows import rows_of
+from ocrcli.layout.rows import grouped, rows_of
 from ocrcli.layout.rules import Rule, Rules
-from ocrcli.layout.runs import Run, enclosing
+from ocrcli.layout.runs import TextRun, enclosing
 from ocrcli.layout.tables.grid import Table, table_of
 from ocrcli.layout.tables.lines import drawn
 from ocrcli.layout.tables.phrases import Phrase
 from ocrcli.writing.scripts import is_cjk
 
-Found = tuple[Table, list[Run]]  # with the runs in it
-Row = list[Phrase]
+Found = tuple[Table, list[TextRun]]  # with the runs in it
+PhraseRow = list[Phrase]
 
-STACKS = 12  # the longest stacks of rules are tried
-PROSE = 0.62  # the share of a table's width that one phrase may take
-GAP = 2.6  # line heights between two rows, at most; twice that between rules
-LABEL = 11  # line heights before a table, within which text is too short for a column of prose
-HEAD = 4  # lines above the first full row
+STACKS_TRIED = 12  # the longest stacks of rules
+STACKS_COLLECTED = 48  # bounds the time on a page full of rules; most of these have only one rule
+PROSE_SHARE = 0.62  # of a table's width: a wider phrase is prose
+ROW_GAP_HEIGHTS = 2.6  # the widest gap between two rows, or twice that between rules
+LABEL_HEIGHTS = 11  # text that starts this near to a table's left edge is a label, not a column of prose
+HEAD_LINES = 4  # lines above the first full row that may belong to the table
+HEAD_HEIGHTS = 4  # a lower grid with no rule inside it is only a table's head
 
 
 class TableFinder:
-    def __init__(self, rules: Rules, unit: float, phrases: Callable[[Run], list[Phrase]]) -> None:
+    def __init__(self, rules: Rules, unit: float, phrases: Callable[[TextRun], list[Phrase]]) -> None:
         self._rules, self._unit, self._phrases = rules, unit, phrases
 
-    def ruled(self, runs: Sequence[Run]) -> Iterator[Found]:
-        left = list(runs)
-        for box in self._grids():
-            if (found := self._in_grid(box, left)) and not self._is_labelled(found[0], left):
-                yield found
-                left = _without(left, found[1])
-        for stack in self._stacks():
-            start, stop = min(rule.start for rule in stack), max(rule.stop for rule in stack)
-            reach = [run for run in left if run.right > start + self._unit and run.left < stop - self._unit]
-            for found in self._aligned(reach, start, stop, [rule.at for rule in stack]):
-                if not self._is_labelled(found[0], left):
-                    yield found
-                    left = _without(left, found[1])
+    def ruled(self, runs: Sequence[TextRun]) -> Iterator[Found]:
+        free = list(runs)  # in no table yet
 
-    def unruled(self, runs: Sequence[Run]) -> Iterator[Found]:
+        def candidates() -> Iterator[Found]:
+            yield from filter(None, (self._in_grid(box, free) for box in self._grids()))
+            for stack in self._stacks():
+                start, stop = min(rule.start for rule in stack), max(rule.stop for rule in stack)
+                near = [
+                    run for run in free if run.right > start + self._unit and run.left < stop - self._unit
+                ]
+                yield from self._aligned(near, start, stop, [rule.at for rule in stack])
+
+        for table, members in candidates():
+            if not self._is_labelled(table, free):
+                yield table, members
+                taken = set(members)
+                free[:] = [run for run in free if run not in taken]
+
+    def unruled(self, runs: Sequence[TextRun]) -> Iterator[Found]:
         box = enclosing(runs)
         return self._aligned(runs, box.left, box.right, [])
 
-    def _is_labelled(self, table: Table, runs: Sequence[Run]) -> bool:
+    def _is_labelled(self, table: Table, runs: Sequence[TextRun]) -> bool:
         """Whether its rows have labels outside its rules, as the fields of a form do."""
-        box, reach = table.box, LABEL * self._unit
+        box, reach = table.box, LABEL_HEIGHTS * self._unit
         beside = (run for run in runs if box.left - reach < run.left and run.right < box.left)
         rows = {bisect(table.ys, run.middle) for run in beside if box.top < run.middle < box.bottom}
         return len(rows) > 0.6 * (len(table.ys) - 1)
 
-    def _grids(self) -> list[Run]:
+    def _grids(self) -> list[TextRun]:
         """The boxes around rules that cross or touch."""
         level, upright = self._rules.level, self._rules.upright
         strokes = [shapely.box(r.start, r.at, r.stop, r.at) for r in level]
@@ -65,13 +71,13 @@ class TableFinder:
         slack = self._unit / 4
         grown = shapely.box(*(shapely.bounds(strokes).reshape(-1, 4) + slack * np.array([-1, -1, 1, 1])).T)
         nets = shapely.bounds(shapely.get_parts(shapely.union_all(grown))).reshape(-1, 4)
-        boxes = [Run((), "", *net) for net in (nets - slack * np.array([-1, -1, 1, 1])).tolist()]
+        boxes = [TextRun((), "", *net) for net in (nets - slack * np.array([-1, -1, 1, 1])).tolist()]
         boxes = [box for box in boxes if min(box.width / 2, box.height) > 2 * self._unit]
         return sorted(boxes, key=lambda box: box.width * box.height)
 
-    def _in_grid(self, box: Run, runs: Sequence[Run]) -> Found | None:
+    def _in_grid(self, box: TextRun, runs: Sequence[TextRun]) -> Found | None:
         unit, rules = self._unit, self._rules.within(box, self._unit / 2)
-        inner = [each for each in drawn(rules.upright, unit) if box.left + unit < each.at < box.right - unit]
+        inner = drawn(rules.upright, unit, box.left + unit, box.right - unit)
         if not inner:
             return None
         # A title above the columns and notes below them may share the table's frame.
@@ -81,13 +87,14 @@ class TableFinder:
         above = [run for run in inside if run.middle < top]
         below = [run for run in inside if run.middle > bottom]
         top = top if any(CAPTION.match(run.text) for run in above) else box.top
-        bottom = (
-            bottom if any(NOTE.match(r.text) or r.width > PROSE * box.width for r in below) else box.bottom
-        )
-        box = Run((), "", box.left, top, box.right, bottom)
+        has_notes = any(NOTE.match(run.text) or run.width > PROSE_SHARE * box.width for run in below)
+        bottom = bottom if has_notes else box.bottom
+        box = TextRun((), "", box.left, top, box.right, bottom)
         inside = [run for run in inside if _holds(box, run)]
         # One shaded band with upright rules is only the head of a table.
-        is_band = box.height < HEAD * unit and not any(top + unit < r.at < bottom - unit for r in rules.level)
+        is_band = box.height < HEAD_HEIGHTS * unit and not any(
+            top + unit < r.at < bottom - unit for r in rules.level
+        )
         if is_band or len(inside) < 3 or max(each.share(top, bottom) for each in inner) < 0.5:
             return None
         phrases = [phrase for run in inside for phrase in self._phrases(run)]
@@ -96,7 +103,7 @@ class TableFinder:
         return (table, inside) if drawn_share > 0.45 and _is_grid_of_text(table) else None
 
     def _stacks(self) -> list[list[Rule]]:
-        """Level rules that start and stop alike."""
+        """Groups of level rules with about the same ends, as above and below a table."""
         stacks: list[list[Rule]] = []
         slack = 1.5 * self._unit
         long = (rule for rule in self._rules.level if rule.length > 6 * self._unit)
@@ -104,14 +111,14 @@ class TableFinder:
             alike = (s for s in stacks if abs(s[0].start - rule.start) + abs(s[0].stop - rule.stop) < slack)
             if stack := next(alike, None):
                 stack.append(rule)
-            elif len(stacks) < 4 * STACKS:
+            elif len(stacks) < STACKS_COLLECTED:
                 stacks.append([rule])
-        return [sorted(stack, key=lambda rule: rule.at) for stack in stacks if len(stack) > 1][:STACKS]
+        return [sorted(stack, key=lambda rule: rule.at) for stack in stacks if len(stack) > 1][:STACKS_TRIED]
 
     def _aligned(
-        self, runs: Sequence[Run], left: float, right: float, rules: Sequence[float]
+        self, runs: Sequence[TextRun], left: float, right: float, rules: Sequence[float]
     ) -> Iterator[Found]:
-        """Between `left` and `right`. If there are `rules`, at those heights, a table must have two."""
+        """Tables of aligned text between `left` and `right`. Given `rules`, as ys, each needs two of them."""
         unit, owners = self._unit, {phrase: run for run in runs for phrase in self._phrases(run)}
         for rows in self._stretches(rows_of(list(owners)), left, right, rules):
             rows = _trimmed(rows, rules, unit)
@@ -123,44 +130,44 @@ class TableFinder:
             if rules and len(own) < 2:
                 continue
             sides = (min(left, text.left), max(right, text.right)) if rules else (text.left, text.right)
-            box = Run((), "", sides[0], min([text.top, *own]), sides[1], max([text.bottom, *own]))
+            box = TextRun((), "", sides[0], min([text.top, *own]), sides[1], max([text.bottom, *own]))
             table = table_of(phrases, box, self._rules.within(box, unit / 2), unit, is_grid=False)
             if _is_aligned_text(table, bool(rules), unit):
                 yield table, list(dict.fromkeys(owners[phrase] for phrase in phrases))
 
     def _stretches(
-        self, rows: list[Row], left: float, right: float, rules: Sequence[float]
-    ) -> Iterator[list[Row]]:
+        self, rows: list[PhraseRow], left: float, right: float, rules: Sequence[float]
+    ) -> Iterator[list[PhraseRow]]:
         """Rows that follow each other with no prose, caption or wide gap between."""
         unit, width = self._unit, right - left
 
-        def is_prose(row: Row) -> bool:
+        def is_prose(row: PhraseRow) -> bool:
             if CAPTION.match(row[0].text) or row[0].left < left - unit or row[-1].right > right + unit:
                 return True
             long = [each.width for each in row if each.width > 0.25 * width and len(each.text) > 24]
             in_columns = len(long) > 1 and sum(long) > 0.85 * width and min(long) > 0.8 * max(long)
             words = [each for each in row if not is_marker(each.text)]
-            across = len(words) == 1 and words[0].width > PROSE * width and words[0].left < left + width / 5
+            across = (
+                len(words) == 1 and words[0].width > PROSE_SHARE * width and words[0].left < left + width / 5
+            )
             return in_columns or (across and len(row) < 3 and _is_sentence(words[0]))
 
+        def is_apart(stretch: list[PhraseRow], row: PhraseRow) -> bool:
+            ruled = bool(rules) and rules[0] < row[0].middle < rules[-1]
+            return enclosing(row).top - enclosing(stretch[-1]).bottom > ROW_GAP_HEIGHTS * unit * (1 + ruled)
+
         for prose, group in groupby(rows, is_prose):
-            stretch: list[Row] = []
-            for row in () if prose else group:
-                ruled = bool(rules) and rules[0] < row[0].middle < rules[-1]
-                if stretch and enclosing(row).top - enclosing(stretch[-1]).bottom > GAP * unit * (1 + ruled):
-                    yield stretch
-                    stretch = []
-                stretch.append(row)
-            yield stretch
+            if not prose:
+                yield from grouped(group, is_apart)
 
 
 def _is_sentence(phrase: Phrase) -> bool:
-    """Two cells that nearly touch may be as wide, but have fewer words."""
+    """Tells a sentence from two cells that nearly touch, which are as wide but have fewer words."""
     return len(phrase.words) > 5 or is_cjk(phrase.text) or phrase.text.endswith((".", ":"))
 
 
-def _trimmed(rows: list[Row], rules: Sequence[float], unit: float) -> list[Row]:
-    """From its first full row to its last, with the heads above and the lines that wrap below."""
+def _trimmed(rows: list[PhraseRow], rules: Sequence[float], unit: float) -> list[PhraseRow]:
+    """Keeps the rows from the first with several cells to the last, with the heads and wrapped lines."""
     full = [n for n, row in enumerate(rows) if len(row) > 1 and not NOTE.match(row[0].text)]
     if len(full) < 2:
         return []
@@ -180,7 +187,7 @@ def _trimmed(rows: list[Row], rules: Sequence[float], unit: float) -> list[Row]:
         parted = any(a.middle < at < b.middle for at in near)
         return (boxes[number].left > margin or wraps) and b.top - a.bottom < 0.8 * unit and not parted
 
-    while first > max(full[0] - HEAD, 0) and belongs(first - 1, first):
+    while first > max(full[0] - HEAD_LINES, 0) and belongs(first - 1, first):
         first -= 1
     while last + 1 < len(rows) and belongs(last + 1, last):
         last += 1
@@ -188,7 +195,7 @@ def _trimmed(rows: list[Row], rules: Sequence[float], unit: float) -> list[Row]:
 
 
 def _is_grid_of_text(table: Table) -> bool:
-    """Not a chart, nor columns of prose with rules between them."""
+    """Whether the grid is a table or a form, and not a chart or ruled columns of prose."""
     filled = table.filled
     by_row = Counter(cell.rows[0] for cell in filled)
     full = sum(count > 1 for count in by_row.values())
@@ -199,7 +206,7 @@ def _is_grid_of_text(table: Table) -> bool:
 
 
 def _is_chart(table: Table) -> bool:
-    """A table has words at the head of most of its columns, or of most of its rows."""
+    """A chart's grid lacks the words that head most of a table's columns or rows."""
     worded = [cell for cell in table.filled if any(map(str.isalpha, enclosing(cell.phrases).text))]
     heads = {column for cell in worded if cell.rows[0] < 2 for column in cell.columns}
     labels = {row for cell in worded if cell.columns[0] < 2 for row in cell.rows}
@@ -219,10 +226,8 @@ def _is_aligned_text(table: Table, is_ruled: bool, unit: float) -> bool:
             columns[cell.columns[0]].append(enclosing(cell.phrases))
     if len(columns) < 2 or full < (2 if is_ruled else 3) or 2 * len(filled) < len(table.cells):
         return False
-    if (
-        table.crossings > 0.2 * len(filled)
-        or sum(len(cell.phrases) > 12 for cell in filled) > len(filled) / 3
-    ):
+    long_cells = sum(len(cell.phrases) > 12 for cell in filled)
+    if table.crossings > 0.2 * len(filled) or long_cells > len(filled) / 3:
         return False
     first, *others = (columns[index] for index in sorted(columns))
     figures = sum(is_figure(cell.text) for column in others for cell in column) / sum(map(len, others))
@@ -235,16 +240,11 @@ def _is_aligned_text(table: Table, is_ruled: bool, unit: float) -> bool:
     return in_line > 0.8 and len(filled) > 0.65 * len(table.cells) and full >= (4 if len(others) == 1 else 3)
 
 
-def _in_line(cells: Sequence[Run], unit: float) -> int:
+def _in_line(cells: Sequence[TextRun], unit: float) -> int:
     """How many share their left edge, their middle or their right edge."""
     edges = np.array([(cell.left, (cell.left + cell.right) / 2, cell.right) for cell in cells])
     return int((np.abs(edges - np.median(edges, axis=0)) < 0.8 * unit).sum(axis=0).max()) * (len(cells) > 1)
 
 
-def _holds(box: Run, run: Run) -> bool:
+def _holds(box: TextRun, run: TextRun) -> bool:
     return box.left < (run.left + run.right) / 2 < box.right and box.top < run.middle < box.bottom
-
-
-def _without(runs: Sequence[Run], taken: Sequence[Run]) -> list[Run]:
-    gone = set(taken)
-    return [run for run in runs if run not in gone]

@@ -1,4 +1,4 @@
-"""A table's cells, from its words and the lines that part them."""
+"""Builds a table's cells from its words and the dividers between them."""
 
 from bisect import bisect
 from collections import defaultdict
@@ -9,18 +9,17 @@ from itertools import pairwise, product
 from ocrcli.layout.patterns import is_figure
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.rules import Rules
-from ocrcli.layout.runs import Run
+from ocrcli.layout.runs import TextRun
 from ocrcli.layout.tables.lines import Divider, drawn, gutters, records
-from ocrcli.layout.tables.phrases import NARROW_GAP, Phrase, gap_between, parted
+from ocrcli.layout.tables.phrases import NARROW_GAP_HEIGHTS, Phrase, gap_between, parted
 
-DRAWN = 0.5  # the share of a cell's side that a rule must cover
-RULED_FROM = 4  # bands between rules
+SIDE_SHARE = 0.5  # of a cell's side, which a rule must cover to separate two cells
+COLUMN_SHARE = 0.25  # of the table's height, which an upright rule must cover to separate two columns
+MIN_RULED_BANDS = 4  # with so many bands of text between rules, the rules separate the rows
 
 
 @dataclass(slots=True, eq=False)
-class Span:
-    """One cell."""
-
+class GridCell:
     rows: range
     columns: range
     phrases: list[Phrase] = field(default_factory=list)
@@ -30,20 +29,20 @@ class Span:
 class Table:
     xs: Sequence[float]  # the edges of its columns,
     ys: Sequence[float]  # and of its rows
-    cells: Sequence[Span]  # row by row
+    cells: Sequence[GridCell]  # row by row
     crossings: int  # phrases that lie across a divider
 
     @property
-    def box(self) -> Run:
-        return Run((), "", self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
+    def box(self) -> TextRun:
+        return TextRun((), "", self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
 
     @property
-    def filled(self) -> list[Span]:
+    def filled(self) -> list[GridCell]:
         return [cell for cell in self.cells if cell.phrases]
 
 
-def table_of(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: float, *, is_grid: bool) -> Table:
-    """With `is_grid`, upright rules part its columns."""
+def table_of(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: float, *, is_grid: bool) -> Table:
+    """With `is_grid`, upright rules separate the columns. Otherwise white space does."""
     columns = _ruled_columns(phrases, box, rules, unit) if is_grid else gutters(rows_of(phrases), unit)
     placed = [each for phrase in phrases for each in _in_columns(phrase, columns)]
     rows = _row_dividers(placed, box, rules, unit, is_grid)
@@ -63,25 +62,25 @@ def table_of(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: float, *, 
 class _Grid:
     def __init__(self, rows: int, columns: int) -> None:
         places = product(range(rows), range(columns))
-        self.cells = {(r, c): Span(range(r, r + 1), range(c, c + 1)) for r, c in places}
+        self.cells = {(r, c): GridCell(range(r, r + 1), range(c, c + 1)) for r, c in places}
 
     def merge(self, rows: range, columns: range) -> None:
-        """Unless that would cut another cell."""
+        """Makes the area one cell, unless that would cut through another cell."""
         parts = list(dict.fromkeys(self.cells[place] for place in product(rows, columns)))
         if sum(len(part.rows) * len(part.columns) for part in parts) == len(rows) * len(columns):
-            whole = Span(rows, columns, [phrase for part in parts for phrase in part.phrases])
+            whole = GridCell(rows, columns, [phrase for part in parts for phrase in part.phrases])
             self.cells.update(dict.fromkeys(product(rows, columns), whole))
 
 
-def _ruled_columns(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: float) -> list[Divider]:
-    """Also the gaps between columns of figures that share a pair of rules."""
-    ruled = [each for each in drawn(rules.upright, unit) if box.left + unit < each.at < box.right - unit]
-    ruled = [each for each in ruled if each.share(box.top, box.bottom) > DRAWN / 2]
+def _ruled_columns(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: float) -> list[Divider]:
+    """The upright rules, and the gaps between columns of figures that have no rule between them."""
+    ruled = drawn(rules.upright, unit, box.left + unit, box.right - unit)
+    ruled = [each for each in ruled if each.share(box.top, box.bottom) > COLUMN_SHARE]
     edges, parts = [each.at for each in ruled], defaultdict(list)
     for phrase in phrases:
         parts[bisect(edges, (phrase.left + phrase.right) / 2)].append(phrase)
     written = {bisect(edges, (word.left + word.right) / 2) for phrase in phrases for word in phrase.words}
-    ruled = [ruled[number - 1] for number in sorted(written)[1:]]  # not even a head: it is a margin
+    ruled = [ruled[number - 1] for number in sorted(written)[1:]]  # an empty column is only a margin
     for part in parts.values():
         lines = rows_of(part)
         several = [line for line in lines if len(line) > 1 and is_figure(line[-1].text)]
@@ -91,28 +90,26 @@ def _ruled_columns(phrases: Sequence[Phrase], box: Run, rules: Rules, unit: floa
 
 
 def _in_columns(phrase: Phrase, columns: Sequence[Divider]) -> Iterator[tuple[Phrase, int, int]]:
-    """With its first and last column. The words of cells that nearly touch are parted."""
+    """The phrase with its first and last column. It is split if it spans two cells that nearly touch."""
     crossed = [each for each in columns if phrase.left < each.low and phrase.right > each.high]
 
-    def apart(a: Run, b: Run) -> bool:
+    def apart(a: TextRun, b: TextRun) -> bool:
         low, high = sorted(((a.left + a.right) / 2, (b.left + b.right) / 2))
-        plain = gap_between(a, b) > NARROW_GAP or is_figure(b.text)
-        return any(low < d.at < high and (plain or d.share(a.top, a.bottom) > DRAWN) for d in crossed)
+        plain = gap_between(a, b) > NARROW_GAP_HEIGHTS or is_figure(b.text)
+        return any(low < d.at < high and (plain or d.share(a.top, a.bottom) > SIDE_SHARE) for d in crossed)
 
     for part in parted(phrase.words, apart) if crossed else [phrase]:
         own = [index for index, each in enumerate(columns) if each in crossed]
         own = [i for i in own if part.left < columns[i].low and part.right > columns[i].high]
-        own = [i for i in own if columns[i].share(part.top, part.bottom) < DRAWN]
+        own = [i for i in own if columns[i].share(part.top, part.bottom) < SIDE_SHARE]
         middle = bisect(columns, (part.left + part.right) / 2, key=lambda divider: divider.at)
         yield (part, own[0], own[-1] + 1) if own else (part, middle, middle)
 
 
 def _row_dividers(
-    placed: Sequence[tuple[Phrase, int, int]], box: Run, rules: Rules, unit: float, is_grid: bool
+    placed: Sequence[tuple[Phrase, int, int]], box: TextRun, rules: Rules, unit: float, is_grid: bool
 ) -> list[Divider]:
-    ruled = [
-        each for each in drawn(rules.level, unit) if box.top + unit / 2 < each.at < box.bottom - unit / 2
-    ]
+    ruled = drawn(rules.level, unit, box.top + unit / 2, box.bottom - unit / 2)
     edges, bands = [each.at for each in ruled], defaultdict(list)
     for each in placed:
         bands[bisect(edges, each[0].middle)].append(each)
@@ -120,7 +117,7 @@ def _row_dividers(
     spaces = [b - a for a, b in pairwise([box.top, *edges, box.bottom])]
     kept = [n for n in range(len(spaces)) if n in bands or (is_grid and spaces[n] > 1.2 * unit)]
     dividers = [ruled[n - 1] for n in kept[1:]]
-    is_ruled = len(bands) >= RULED_FROM or (is_grid and len(bands) > 1)
+    is_ruled = len(bands) >= MIN_RULED_BANDS or (is_grid and len(bands) > 1)
     for number, band in bands.items():
         is_head = len(bands) > 1 and number < max(bands) and number <= min(bands) + (not is_ruled)
         dividers += [Divider(y, y) for y in records(band, is_ruled, is_head, unit)]
@@ -131,10 +128,10 @@ def _unruled_areas(
     grid: _Grid, xs: Sequence[float], ys: Sequence[float], columns: Sequence[Divider], rows: Sequence[Divider]
 ) -> Iterator[tuple[range, range]]:
     """Where a rule that is drawn elsewhere is missing, the cells on both sides are one."""
-    usual = [divider.share(ys[0], ys[-1]) > DRAWN or len(divider.rules) > 0 for divider in columns]
 
     def opens_right(row: int, column: int) -> bool:
-        return column < len(columns) and usual[column] and columns[column].share(*ys[row : row + 2]) < DRAWN
+        is_ruled = column < len(columns) and bool(columns[column].rules)
+        return is_ruled and columns[column].share(*ys[row : row + 2]) < SIDE_SHARE
 
     def opens_down(row: int, column: int) -> bool:
         return row < len(rows) and bool(rows[row].rules) and rows[row].share(*xs[column : column + 2]) < 0.2
@@ -164,7 +161,7 @@ def _unruled_areas(
 def _underlined_heads(
     grid: _Grid, xs: Sequence[float], rows: Sequence[Divider]
 ) -> Iterator[tuple[range, range]]:
-    """A short rule under a head shows the columns that it stands for."""
+    """A head spans the columns that the short rule under it covers."""
     middles = [(a + b) / 2 for a, b in pairwise(xs)]
     for row, divider in enumerate(rows[:3]):
         for rule in divider.rules:

@@ -1,4 +1,4 @@
-"""Where a table's columns and rows are parted, by rules or by white space."""
+"""Finds the dividers between a table's columns and rows, which are rules or white space."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,19 +10,19 @@ import numpy as np
 
 from ocrcli.arrays import Array
 from ocrcli.layout.patterns import is_figure
-from ocrcli.layout.rows import rows_of
+from ocrcli.layout.rows import grouped, rows_of
 from ocrcli.layout.rules import Rule
 from ocrcli.layout.runs import enclosing
 from ocrcli.layout.tables.phrases import Phrase
 
-STEPS = 6  # to a line's height, in the profile of the columns
-VALLEY = 0.3  # the share of a column's rows that may reach across the gap beside it
+STEPS_A_HEIGHT = 6  # the resolution of the profile in which gaps between columns are sought
+VALLEY_SHARE = 0.3  # the share of a column's rows that may reach across the gap beside it
 HEADER_LINES = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Divider:
-    low: float  # text that lies on both sides of this stretch crosses it
+    low: float  # text crosses the divider if it reaches from below `low` to above `high`
     high: float
     rules: Sequence[Rule] = ()  # the pieces in which it is drawn
 
@@ -36,15 +36,17 @@ class Divider:
         return min(drawn / max(stop - start, 1e-6), 1)
 
 
-def drawn(rules: Sequence[Rule], unit: float) -> list[Divider]:
-    """Rules in line with each other, and double ones, make one divider."""
-    groups: list[list[Rule]] = []
-    for rule in sorted(rules, key=lambda rule: rule.at):
-        if not groups or rule.at - groups[-1][-1].at > unit / 2 or rule.at - groups[-1][0].at > unit:
-            groups.append([])
-        groups[-1].append(rule)
+def drawn(rules: Sequence[Rule], unit: float, start: float, stop: float) -> list[Divider]:
+    """The dividers between `start` and `stop`. Rules in line with each other, and double rules, make one."""
+    groups = grouped(
+        sorted(rules, key=lambda rule: rule.at),
+        lambda group, rule: rule.at - group[-1].at > unit / 2 or rule.at - group[0].at > unit,
+    )
     places = (max(group, key=lambda rule: rule.length).at for group in groups)
-    return [Divider(at - unit / 2, at + unit / 2, group) for at, group in zip(places, groups, strict=True)]
+    dividers = (
+        Divider(at - unit / 2, at + unit / 2, group) for at, group in zip(places, groups, strict=True)
+    )
+    return [divider for divider in dividers if start < divider.at < stop]
 
 
 def gutters(rows: Sequence[Sequence[Phrase]], unit: float) -> list[Divider]:
@@ -52,12 +54,12 @@ def gutters(rows: Sequence[Sequence[Phrase]], unit: float) -> list[Divider]:
     rows = [row for row in rows if len(row) > 1]
     if not rows:
         return []
-    left, step = min(each.left for row in rows for each in row), unit / STEPS
+    left, step = min(each.left for row in rows for each in row), unit / STEPS_A_HEIGHT
     profile = np.zeros(int((max(each.right for row in rows for each in row) - left) / step) + 2, int)
     for each in (each for row in rows for each in row):
         profile[round((each.left - left) / step) + 1 : round((each.right - left) / step)] += 1
     found = [Divider(left + low * step, left + high * step) for low, high in _valleys(profile)]
-    # A head set to the left of its figures, or figures set unlike their neighbours, make no column.
+    # Drop a gap if no row has text on both sides of it, as when a head stands left of its figures.
     places = [divider.at for divider in found]
     used = [set(np.searchsorted(places, [(each.left + each.right) / 2 for each in row])) for row in rows]
     kept, group = [], {0}
@@ -77,7 +79,7 @@ def _valleys(profile: Array) -> list[tuple[int, int]]:
         if len(part) < 3:
             continue
         walls = np.minimum(np.maximum.accumulate(part), np.maximum.accumulate(part[::-1])[::-1])
-        deep = (walls > part) & (part <= np.maximum(VALLEY * walls, (walls > 1)))
+        deep = (walls > part) & (part <= np.maximum(VALLEY_SHARE * walls, (walls > 1)))
         if deep.any():
             low = high = int(np.where(deep, part, part.max() + 1).argmin())
             while part[high] == part[low]:
@@ -90,9 +92,9 @@ def _valleys(profile: Array) -> list[tuple[int, int]]:
 def records(
     cells: Sequence[tuple[Phrase, int, int]], is_ruled: bool, is_head: bool, unit: float
 ) -> list[float]:
-    """Where the text between two rules parts into rows. Each phrase comes with its first and last column.
+    """The ys at which rows start between two rules. Each phrase comes with its first and last column.
 
-    With `is_ruled`, rules part most of the table's rows, so lines between two are usually one cell's.
+    With `is_ruled`, most rows have rules, so several lines between two rules are usually one row.
     """
     columns = {id(phrase): (first, last) for phrase, first, last in cells}
     lines = rows_of([phrase for phrase, _, _ in cells])
@@ -108,7 +110,7 @@ def records(
         spanning = [any(len(set(columns[id(phrase)])) > 1 for phrase in line) for line in lines]
         starts = [n for n in range(1, len(lines)) if spanning[n - 1] and not spanning[n] and not is_ruled]
     elif is_ruled and not has_records:
-        # A blank line parts rows too, where a new label follows it.
+        # A blank line also starts a row, if a new label follows it.
         blank = 1.6 * max(min(b - a for a, b in pairwise(middles)), unit)
         labelled = [n for n in range(1, len(lines)) if 0 in texts[n] and len(texts[n]) > 1]
         starts = [n for n in labelled if middles[n] - middles[n - 1] > blank]
@@ -126,9 +128,8 @@ def _row_starts(
     starts, taken = [], set(figures[0])
     for number, (line, pitch) in enumerate(zip(texts[1:], pitches, strict=True), 1):
         label = line.get(first, "")
-        wraps = (
-            label[:1].islower() or label[:1] == "(" or texts[number - 1].get(first, "").endswith((",", "-"))
-        )
+        label_above = texts[number - 1].get(first, "")
+        wraps = label[:1].islower() or label[:1] == "(" or label_above.endswith((",", "-"))
         is_close = pitch < 0.8 * usual and pitch < 1.4 * unit
         is_apart = pitch > 1.15 * min(pitches) and pitch > 1.6 * unit
         if taken & figures[number] or not (is_close or ((wraps or not label) and not is_apart)):

@@ -1,4 +1,4 @@
-"""Completes a word spotter's page from read lines. It finds a long code in pieces, or only in part."""
+"""Completes a spotter's words from read lines, since it finds long words and codes only in pieces."""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.polygons import as_polygon, shape
+from ocrcli.geometry.polygons import as_polygon, overlapping, shape
 from ocrcli.lines.line import DOUBTFUL
 from ocrcli.results import Region, Word
 
-WITHIN = 0.5  # of the smaller outline, for a spotted word to be a piece of a line's word
+PIECE_SHARE = 0.5  # of the smaller outline: a spotted word that overlaps a line's word more is a piece of it
 
 
 def completed(spotted: Sequence[Region], lines: Sequence[Region], min_score: float) -> list[Region]:
@@ -19,11 +19,7 @@ def completed(spotted: Sequence[Region], lines: Sequence[Region], min_score: flo
     added, replaced, kept = [], set[int](), set[int]()
     for line in lines:
         for word in line.words or ():
-            outline = shape(word.polygon)
-            touching = tree.query(outline)
-            others = tree.geometries[touching]
-            shared = shapely.area(shapely.intersection(outline, others))
-            pieces = touching[shared > WITHIN * np.minimum(outline.area, shapely.area(others))].tolist()
+            pieces = overlapping(shape(word.polygon), tree, PIECE_SHARE)
             read = [spotted[index] for index in pieces if (spotted[index].text_score or 0) >= min_score]
             is_whole = any(_letters(each.text or "") >= _letters(word.text) for each in read)
             if is_whole or word.text_score < max(DOUBTFUL, min_score) or not _letters(word.text):
@@ -39,7 +35,7 @@ def _letters(text: str) -> int:
 
 
 def _as_region(word: Word, line: Region) -> Region:
-    """With control points, as the spotter's own regions have."""
-    band, thirds = Band.within(np.array(word.polygon)), np.linspace(0, 1, 4)
+    """Makes a region of the word, with Bezier control points as the spotter's own regions have."""
+    band, thirds = Band.within(word.polygon), np.linspace(0, 1, 4)
     curve = np.vstack([band.at(thirds, np.zeros(4)), band.at(thirds[::-1], np.ones(4))])
     return Region(word.polygon, line.score, word.text, word.text_score, (word,), as_polygon(curve))

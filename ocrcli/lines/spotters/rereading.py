@@ -1,4 +1,4 @@
-"""Other scripts, for a model that finds and reads in one go. It may not even find their words."""
+"""Reads other scripts for a spotter. That needs the line pipeline, since the spotter may miss their words."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,7 +9,7 @@ from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.paper import is_paper
 from ocrcli.geometry.polygons import shape
-from ocrcli.lines.direction import PROBED_LINES, TURN_MARGIN
+from ocrcli.lines.direction import TURN_MARGIN
 from ocrcli.lines.line import DOUBTFUL, evidence_of
 from ocrcli.lines.model import LineModel
 from ocrcli.lines.scripts.routing import Router
@@ -19,11 +19,12 @@ from ocrcli.plugin import Model, Reading, Recogniser, Scripts, Task
 from ocrcli.results import Region
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_vietnamese, script_of
 
+PROBED_WORDS = 4  # words that are read both ways up, to see whether the page is upright
 CODE_DIGITS = 7  # more than a year, a price or a date has
 
 
 class RereadingModel(Model):
-    """Also sends a page through the line pipeline, if it shows another script or is paper that needs it."""
+    """Also runs the line pipeline, on pages in another script and on paper that the spotter reads badly."""
 
     reads_any_direction = True
 
@@ -70,7 +71,7 @@ class RereadingModel(Model):
         likeliest = sorted(
             regions, key=lambda region: -len(region.text or "") * (region.text_score or 0) ** 4
         )
-        bands = [band.facing(0) for band in _by_band(likeliest[:PROBED_LINES])]
+        bands = [band.facing(0) for band in _by_band(likeliest[:PROBED_WORDS])]
         seen = self._scripts.finder.examine(image, bands + [band.flipped() for band in bands])
         evidence = [max(evidence_of(reading), 0) for reading, _ in seen]
         return sum(evidence[: len(bands)]) > sum(evidence[len(bands) :]) + TURN_MARGIN
@@ -90,19 +91,19 @@ def _may_be_part_of_a_code(region: Region) -> bool:
 
 
 def _reads_badly(regions: Sequence[Region]) -> bool:
-    """Clutter is small or faintly detected, so it counts for little."""
+    """Whether under half of the text's area reads well. Small or weak detections count for little."""
     weights = [shape(region.polygon).area * region.score**4 for region in regions]
     sure = [(region.text_score or 0) > DOUBTFUL for region in regions]
     return bool(2 * np.dot(weights, sure) <= sum(weights))
 
 
 def _by_band(regions: Sequence[Region]) -> dict[Band, Region]:
-    pairs = ((Band.within(np.array(region.polygon)), region) for region in regions)
+    pairs = ((Band.within(region.polygon), region) for region in regions)
     return {band: region for band, region in pairs if min(band.length, band.height) >= 1}
 
 
 class _Recalled(Recogniser):
-    """Answers with what the model has read already."""
+    """Gives the spotter's own readings to the script router, so that nothing is read twice."""
 
     def __init__(self, regions: dict[Band, Region], scripts: frozenset[str]) -> None:
         self._regions, self.scripts = regions, scripts
