@@ -44,17 +44,20 @@ def font_places(folders: Sequence[Path]) -> list[Sequence[Source]]:
 
 
 def fonts_for(folders: Sequence[Path], alphabet: str) -> Fonts:
-    """Those that have most of the alphabet. Each folder must have one."""
+    """Those that have most of the alphabet. A folder of digits alone still serves for single lines."""
 
     def suits(face: Typeface) -> bool:
         return 2 * len(face.characters.intersection(alphabet)) > len(alphabet) and face.weight >= LIGHTEST
 
     places = font_places(folders)
-    needed = {str(folder): [place] for folder, place in zip(folders, places, strict=False)}
-    for name, own in (needed or {"This machine": places}).items():
-        if not Fonts(own, suits).sources:
-            raise InputError(
-                f"{name} has no font for these characters.",
-                "Give --fonts a folder of .ttf or .otf files that have them, or use --synthetic 0.",
-            )
+    useless = [
+        folder
+        for folder, place in zip(folders, places, strict=False)
+        if not any(typeface(font).characters.intersection(alphabet.strip()) for font in place)
+    ]
+    if useless or not Fonts(places[: len(folders) or None], suits).sources:
+        raise InputError(
+            f"{(*useless, *folders, 'This machine')[0]} has no font for these characters.",
+            "Give --fonts a folder of .ttf or .otf files that have them, or use --synthetic 0.",
+        )
     return Fonts(places, suits)
