@@ -17,11 +17,12 @@ import numpy as np
 from measure import hardware, measure
 from PIL import Image
 
-import ocrcli
 from ocrcli.arrays import Array
 from ocrcli.engines import Network
 from ocrcli.engines.devices import usable_cores
-from ocrcli.plugin import Model
+from ocrcli.models.choice import ChosenModel, ModelChoice
+from ocrcli.plugin import Model, Task
+from ocrcli.reading.executor import InProcess
 from ocrcli_abcnetv2 import instances, pooling
 
 SIGN = Path(__file__).parents[1] / "examples/sign.jpg"
@@ -51,18 +52,18 @@ def densely(
             yield members, align(located, (curves[members] / (finest_stride << level)).astype(np.float32))[0]
 
 
-def eager(reader: ocrcli.Reader) -> Model:
+def eager(chosen: ChosenModel) -> Model:
     from ocrcli.engines.torch_engine import TorchEngine
     from ocrcli_abcnetv2 import load
 
     patch("ocrcli_abcnetv2.model.pooled_groups", densely).start()
     with patch("ocrcli_abcnetv2.network.fold_batch_norms", lambda network: network.eval()):
-        return load(reader.weights, reader.task, TorchEngine("cpu", usable_cores(), exact=True))
+        return load(chosen.weights, chosen.task, TorchEngine("cpu", usable_cores(), exact=True))
 
 
 def time_path(path: str, checkpoint: Path, count: int) -> float:
-    reader = ocrcli.load("abcnetv2", weights=checkpoint, device="cpu")
-    model = eager(reader) if path == "eager" else reader.prepare()
+    chosen = ModelChoice("abcnetv2", Task.SPOT, device="cpu", weights=checkpoint).resolve(print, print)
+    model = eager(chosen) if path == "eager" else InProcess(chosen).prepare().model
     if count:
         patch("ocrcli_abcnetv2.model.find_instances", words(count)).start()
     image = np.asarray(Image.open(SIGN).resize((1280, 720)))

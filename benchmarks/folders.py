@@ -11,13 +11,13 @@ import pikepdf
 from measure import OCR, hardware, measure
 from PIL import Image, ImageDraw, ImageFont
 
-from ocrcli.batch.destinations import Delivery
 from ocrcli.batch.finding import Finder, Input, name_roots
 from ocrcli.batch.folder import Folder
-from ocrcli.batch.recipe import Recipe
+from ocrcli.batch.provenance import Provenance
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.models.choice import ModelChoice
 from ocrcli.outputs import Format
+from ocrcli.outputs.delivery import Delivery
 from ocrcli.plugin import Task
 
 WORDS = ("invoice", "garden", "total", "north", "48.20", "copper", "Monday", "parcel", "7719", "signed")
@@ -61,8 +61,8 @@ def finished_job(inputs: Path, out: Path, count: int) -> None:
         (inputs / str(number // 1000)).mkdir(parents=True, exist_ok=True)
         (inputs / f"{number // 1000}/{number}.png").write_text(str(number))
     model = ModelChoice("dbnet:small", Task.SPOT, device="cpu").resolve(print, print)
-    recipe, finder = Recipe.of(model, ReadOptions()), Finder(name_roots([str(inputs)]))
-    folder = Folder(os.path.realpath(out), {Format.JSON: ".json"}, recipe, finder)
+    provenance, finder = Provenance.of(model, ReadOptions()), Finder(name_roots([str(inputs)]))
+    folder = Folder(os.path.realpath(out), {Format.JSON: ".json"}, provenance, finder)
     with folder.opened():
         for item in finder:
             assert isinstance(item, Input)

@@ -17,7 +17,6 @@ from unittest.mock import patch
 import cv2
 from measure import hardware
 
-import ocrcli
 from ocrcli.arrays import Pixels
 from ocrcli.engines.devices import usable_cores
 from ocrcli.evaluation.metrics import LabelStyle, Scores, score_image
@@ -27,7 +26,9 @@ from ocrcli.inputs.decode import decode
 from ocrcli.inputs.options import FIRST_PAGE
 from ocrcli.lines import LineModel
 from ocrcli.lines.scales import overview_scale
+from ocrcli.models.choice import ModelChoice
 from ocrcli.plugin import Detection, Detector, Reading, Recogniser, Task
+from ocrcli.reading.executor import InProcess
 from ocrcli.reading.page import read_page
 
 #: For each pass, its function in `ocrcli.lines`, and what stands in for that to leave the pass out.
@@ -81,7 +82,8 @@ class Remembering(Detector, Recogniser):
 @cache
 def loaded(name: str) -> LineModel:
     cv2.setNumThreads(1)
-    model = ocrcli.load(name, device="cpu", threads=1).prepare()
+    chosen = ModelChoice(name, Task.SPOT, device="cpu", threads=1).resolve(print, print, fall_back=True)
+    model = InProcess(chosen).prepare().model
     assert isinstance(model, LineModel)
     return model
 

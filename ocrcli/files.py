@@ -1,6 +1,8 @@
 """Digests, atomic writes and the cache folder."""
 
+import errno
 import hashlib
+import json
 import os
 import shutil
 import threading
@@ -11,8 +13,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO
 
+from ocrcli.errors import InputError, OutputError, describe
+
 Data = bytes | IO[bytes]  # a file for what may be too large to hold
 
+_FAULTS_OF_A_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EILSEQ)
 _scratch_folders: set[Path] = set()
 _scratch_lock = threading.Lock()
 
@@ -20,6 +25,10 @@ _scratch_lock = threading.Lock()
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest_of(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 
 
 def stamp_of(path: Path | str) -> list[int]:
@@ -100,6 +109,21 @@ def replacing(path: Path) -> Iterator[Path]:
         start_private(scratch := folder / "new", path)
         yield scratch
         move_over(scratch, path)
+
+
+@contextmanager
+def storing(place: Path | str) -> Iterator[None]:
+    """Report a failed write. A bad name fails only that input, while a fault of the disk stops the job."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        kind = InputError if error.errno in _FAULTS_OF_A_NAME else OutputError
+        hint = "Check the names and permissions there."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            hint = "Free some space and run the command again."
+        raise kind(f"Can't write to {place}: {describe(error)}.", hint) from error
 
 
 def cache_folder() -> Path:

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -73,6 +73,24 @@ def shared(relative):
     if not path.exists():
         pytest.skip(f"needs ../shared/{relative}")
     return path
+
+
+def executor_of(reader):
+    """What a `Reader` keeps to itself: its `chosen` weights and device, and `read_page`."""
+    return reader._executor
+
+
+def model_of(reader):
+    """The plugin's model, as the reader has loaded it."""
+    return executor_of(reader).prepare().model
+
+
+def children_of(pid, module):
+    found = []
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.Error):
+            found += [child] * (module in child.cmdline())
+    return found
 
 
 def texts(page):

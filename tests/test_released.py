@@ -15,7 +15,7 @@ from ocrcli.training.labelled import pixels_of
 from ocrcli.weights.description import read_description
 from ocrcli_dbnet.loading import _build
 from ocrcli_dbnet.settings import Settings
-from support import ROOT, SIGN, ocr
+from support import ROOT, SIGN, executor_of, model_of, ocr
 
 RELEASED = ROOT / "tests/data/released"
 FORMATS = ("-f", "json", "-f", "text", "-f", "pdf")
@@ -61,7 +61,7 @@ def test_its_training_run_goes_on(job, tmp_path):
 
 def test_its_crnn_reads_as_it_did():
     image = pixels_of(RELEASED / "job/in/b.png")
-    recogniser = ocrcli.load(weights=RELEASED / "export", precision="f32").prepare().recogniser
+    recogniser = model_of(ocrcli.load(weights=RELEASED / "export", precision="f32")).recogniser
     (reading,) = recogniser.read(image, [Band.over(image).grown(0, -len(image) / 4)])
     assert reading.text == "]Ve"  # it had two steps of training
     assert reading.scores == pytest.approx((0.01430, 0.01434, 0.01372), abs=2e-5)
@@ -70,7 +70,7 @@ def test_its_crnn_reads_as_it_did():
 
 def test_its_export_is_its_run_and_is_not_named_after_the_default():
     assert json.loads(ocr("spot", SIGN, "--weights", RELEASED / "export").stdout)["model"] == "dbnet:trained"
-    weights = ocrcli.load(weights=RELEASED / "run").weights
+    weights = executor_of(ocrcli.load(weights=RELEASED / "run")).chosen.weights
     modules = _build(weights, *read_description(weights.file("dbnet.json"), Settings))
     pixels = np.random.default_rng(0).integers(0, 256, (1, 96, 96, 3), np.uint8)
     for name, batch in (("detector", pixels), ("recogniser", pixels[:, :48])):

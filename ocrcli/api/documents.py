@@ -7,22 +7,20 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, fields
-from functools import partial
 from io import BytesIO
 from itertools import repeat
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ocrcli import results
-from ocrcli.batch.destinations import Delivery, NamedFile
-from ocrcli.batch.finding import Input
-from ocrcli.batch.named_output import NamedOutput
 from ocrcli.errors import InputError, NoticeWarning, UsageError
 from ocrcli.files import stamp_of
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.outputs import check_task, format_of
+from ocrcli.outputs.delivery import Delivery
+from ocrcli.outputs.named_output import NamedOutput
 from ocrcli.plugin import Task
-from ocrcli.reading.service import as_file
+from ocrcli.reading.service import as_file, decode_in_process
 
 if TYPE_CHECKING:
     from ocrcli.inputs.page import PageImage
@@ -41,8 +39,6 @@ class Origin:
 
     @contextmanager
     def opened(self, options: ReadOptions) -> Iterator[tuple[Path, Iterator[PageImage]]]:
-        from ocrcli.inputs.decode import decode
-
         if not isinstance(self.source, Path | bytes):
             yield Path(), iter([self.source])
             return
@@ -50,7 +46,7 @@ class Origin:
             self.source.exists() and stamp_of(self.source) == self.stamp
         ):
             raise InputError(f"{self.source} has changed since it was read.", "Read it again.")
-        with as_file(self.source) as path, closing(decode(path, options)) as images:
+        with as_file(self.source) as path, closing(decode_in_process(path, options)) as images:
             yield path, images
 
 
@@ -122,7 +118,7 @@ class Document(_Sourced):
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """In the format that its suffix names, as `-o` would. `force` is `--force`."""
-        from ocrcli.outputs.writer import Subject
+        from ocrcli.outputs.writer import Subject, write_pages
 
         target, origin = Path(path).expanduser().resolve(), self._origin
         if not (format := format_of(target)):
@@ -131,19 +127,15 @@ class Document(_Sourced):
             )
         check_task(format, origin.task if origin else Task.SPOT)
         source = origin.source if origin and isinstance(origin.source, Path) else Path()
-        output = NamedOutput(target, format, [item := Input(self.source, str(source), "")], force)
+        output = NamedOutput(target, format, {self.source: str(source)}, force)
         output.check("force=True")
-        destination = NamedFile(output, {format: target.suffix})
-        with (
-            self._pixels() if format.shows_pages else nullcontext((source, repeat(None))) as (file, images),
-            destination.receiving(item, delivery := Delivery()) as receive,
-        ):
+        # Only the writers that show pages use the pixels, so the source is not decoded for the others.
+        pixels: Any = self._pixels() if format.shows_pages else nullcontext((source, repeat(None)))
+        with pixels as (file, images), output.receiving(delivery := Delivery()) as receive:
             subject = Subject(self.source, file, self.model, origin.options if origin else ReadOptions())
-            with closing(format.writer(subject, target.suffix, partial(receive, format))) as writer:
-                for page, image in zip(self.pages, images, strict=False):
-                    writer.add(page, image)  # type: ignore[arg-type]
-                writer.finish()
-        for notice in (*writer.notices, *delivery.notices):
+            pages = zip(self.pages, images, strict=False)
+            notices = write_pages(subject, pages, {format: target.suffix}, receive)
+        for notice in (*notices, *delivery.notices):
             warnings.warn(f"{self.source}: {notice}", NoticeWarning, stacklevel=2)
 
     def _repr_jpeg_(self) -> bytes | None:

@@ -8,6 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -16,14 +17,16 @@ from ocrcli.errors import FallbackWarning, InputError, NoticeWarning, Notify, Un
 from ocrcli.files import stamp_of
 from ocrcli.inputs.options import ReadOptions, read_options
 from ocrcli.models import zoo
-from ocrcli.models.choice import ModelChoice
+from ocrcli.models.choice import ChosenModel, ModelChoice
 from ocrcli.plugin import Task
-from ocrcli.reading.service import Noted, Service
+from ocrcli.reading.executor import InProcess, import_libraries
+from ocrcli.reading.service import Service, decode_in_process
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from ocrcli.arrays import Array
+    from ocrcli.reading.service import ReadPages
 
     Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Array | Image
     Pages = str | int | Iterable[int] | None  # counted from 1
@@ -31,8 +34,16 @@ if TYPE_CHECKING:
 AHEAD = 4  # sources in work or waiting, for each core
 
 
-class Reader(Service):
+class Reader:
     """A model from `load`. Its networks are compiled on first use. Threads may share it."""
+
+    def __init__(self, chosen: ChosenModel) -> None:
+        self._chosen, self._executor = chosen, InProcess(chosen)
+        self._service = Service(decode_in_process, self._executor)
+
+    def prepare(self, streams: int = 1) -> None:
+        """Compile the networks now, for `streams` threads that read at once. Only the first call counts."""
+        self._executor.prepare(streams)
 
     def detect(
         self,
@@ -71,7 +82,7 @@ class Reader(Service):
             except InputError as error:
                 return error
 
-        self.prepare(threads := self.device.threads)
+        self.prepare(threads := self._chosen.device.threads)
         pending: deque[Future[Document | InputError]] = deque()
         pool = ThreadPoolExecutor(threads + 1)
         try:
@@ -85,37 +96,47 @@ class Reader(Service):
             pool.shutdown(cancel_futures=True)
 
     def _read(self, source: Source, task: Task, options: ReadOptions) -> Document:
-        if task is Task.SPOT and self.task is not Task.SPOT:
-            raise UsageError(f"{self.name} was loaded to detect only.", "Load it with task='spot'.")
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "<image>"
-        try:
-            pages, origin = self._pages_and_origin(_taken(source), task, options)
-        except InputError as error:
-            raise InputError(f"{name}: {error.message}", error.hint) from error
+        if task is Task.SPOT and self._chosen.task is not Task.SPOT:
+            raise UsageError(f"{self._chosen.name} was loaded to detect only.", "Load it with task='spot'.")
+        import_libraries("ocrcli.reading.summary")
         from ocrcli.reading.summary import Summary
 
-        summary = Summary()
-        for page, notice in pages:
-            summary.add(page, notice)
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "<image>"
+        summary, pages = Summary(), []
+        try:
+            origin = _origin(source, task, options)
+            for page, image in self._pages(origin):
+                summary.add(page, image.notice)
+                pages.append(page)
+        except InputError as error:
+            raise InputError(f"{name}: {error.message}", error.hint) from error
         if summary.unread_notice:
             warnings.warn(f"{name}: {summary.unread_notice}", UnreadWarning, stacklevel=3)
         for notice in summary.other_notices:
             warnings.warn(f"{name}: {notice}", NoticeWarning, stacklevel=3)
-        return Document.of(name, self.name, [page for page, _ in pages], origin)
+        if isinstance(origin.source, Path):
+            origin = replace(origin, stamp=stamp_of(origin.source))
+        return Document.of(name, self._chosen.name, pages, origin)
 
-    def _pages_and_origin(self, source: Any, task: Task, options: ReadOptions) -> tuple[list[Noted], Origin]:
-        if isinstance(source, bytes):
-            return self.pages(source, options, task), Origin(source, task, options)
-        if isinstance(source, str | os.PathLike):
-            pages = self.pages(path := Path(source).expanduser().absolute(), options, task)
-            return pages, Origin(path, task, options, stamp_of(path))
-        if isinstance(source, io.TextIOBase):
-            raise InputError("It is open as text.", "Open it with mode 'rb'.")
-        self.prepare()
-        from ocrcli.inputs.raster import page_in_memory
+    def _pages(self, origin: Origin) -> ReadPages:
+        if isinstance(origin.source, Path | bytes):
+            with self._service.open(origin.source, origin.options) as file:
+                yield from self._service.read(file, origin.task)
+        else:
+            yield self._executor.read_page(origin.source, origin.task, origin.options), origin.source
 
-        image = page_in_memory(source)
-        return [(self.read_page(image, task, options), None)], Origin(image, task, options)
+
+def _origin(source: Any, task: Task, options: ReadOptions) -> Origin:
+    if isinstance(source := _taken(source), io.TextIOBase):
+        raise InputError("It is open as text.", "Open it with mode 'rb'.")
+    if isinstance(source, str | os.PathLike):
+        return Origin(Path(source).expanduser().absolute(), task, options)
+    if isinstance(source, bytes):
+        return Origin(source, task, options)
+    import_libraries("ocrcli.inputs.raster")
+    from ocrcli.inputs.raster import page_in_memory
+
+    return Origin(page_in_memory(source), task, options)
 
 
 def _taken(source: Any) -> Any:
@@ -146,17 +167,8 @@ def load(
     if task not in set(Task):
         raise UsageError(f"There is no task '{task}'.", "Choose detect or spot.")
     copies, own = (Path(path) if path else None for path in (weights_dir, weights))
-    choice = ModelChoice(
-        model,
-        Task(task),
-        lang,
-        device,
-        threads,
-        precision,
-        copies,
-        own,
-        recognisers=tuple(map(Path, recognisers)),
-    )
+    choice = ModelChoice(model, Task(task), lang, device, threads, precision, copies, own)
+    choice = replace(choice, recognisers=tuple(map(Path, recognisers)))
     notices: list[str] = []
     heard: list[str] = []
     chosen = choice.resolve(notify or heard.append, notices.append, fall_back=True)

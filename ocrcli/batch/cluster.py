@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from ocrcli.batch.destinations import Destination
 from ocrcli.batch.finding import Input
-from ocrcli.batch.recipe import Recipe
+from ocrcli.batch.provenance import Provenance
 from ocrcli.batch.worker import OnPage, Outcome, Worker
 from ocrcli.engines.devices import fault_of
 from ocrcli.errors import DeviceError, Notify, OcrError, UsageError, WeightsError, describe
@@ -21,7 +21,7 @@ from ocrcli.inputs.options import ReadOptions
 from ocrcli.models.choice import ChosenModel, ModelChoice
 
 RETRIES = 3
-MOST_PAGES = 16  # of a long file, in one task
+MAX_TASK_PAGES = 16  # One task reads at most this many pages of a long file.
 
 _Reply = tuple[Outcome | OcrError, list[str]]  # with the worker's warnings
 
@@ -30,7 +30,7 @@ _Reply = tuple[Outcome | OcrError, list[str]]  # with the worker's warnings
 class _Assignment:
     id: str
     choice: ModelChoice
-    recipe: str
+    provenance: str
     options: ReadOptions
     destination: Destination
 
@@ -69,7 +69,7 @@ class Cluster:
         outcome = self._outcome(item, self._task.remote(self._assignment, item, sharing=True))
         if not (pages := outcome.to_share):
             return outcome
-        size = min(max(len(pages) // self.capacity, 1), MOST_PAGES)
+        size = min(max(len(pages) // self.capacity, 1), MAX_TASK_PAGES)
         shares = [pages[first : first + size] for first in range(0, len(pages), size)]
         tasks = [self._task.remote(self._assignment, item, share) for share in shares]
         for number, task in enumerate(tasks):
@@ -142,7 +142,7 @@ def joined(
     try:
         choice = choice.fixed_to(model)
         assignment = _Assignment(
-            uuid.uuid4().hex, choice, Recipe.of(model, options).digest, options, destination
+            uuid.uuid4().hex, choice, Provenance.of(model, options).digest, options, destination
         )
         yield Cluster(ray, assignment, warn, on_page)
     finally:
@@ -165,7 +165,7 @@ def _process(
     try:
         if assignment.id not in _workers:
             model = assignment.choice.resolve(lambda notice: None, warnings.append)
-            if Recipe.of(model, assignment.options).digest != assignment.recipe:
+            if Provenance.of(model, assignment.options).digest != assignment.provenance:
                 raise WeightsError(
                     "A worker has other weights or another version than this machine.",
                     "Install the same version on each node, and share one --weights-dir.",

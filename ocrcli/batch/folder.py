@@ -11,15 +11,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from ocrcli.batch.destinations import Delivery, kept, storing, would_overwrite
 from ocrcli.batch.finding import Finder, Input
-from ocrcli.batch.recipe import Recipe
-from ocrcli.batch.records import Fingerprint, Record, digest_of
+from ocrcli.batch.provenance import Provenance
+from ocrcli.batch.records import Fingerprint, Record
 from ocrcli.errors import InputError
-from ocrcli.files import Data, move_over, remove_folder_in_use, sha256_of, start_private, write_durably
+from ocrcli.files import (
+    Data,
+    digest_of,
+    move_over,
+    remove_folder_in_use,
+    sha256_of,
+    start_private,
+    storing,
+    write_durably,
+)
 from ocrcli.inputs.kinds import is_readable, unreadable
-from ocrcli.outputs import Format
-from ocrcli.reading.service import Receive
+from ocrcli.outputs import Format, Receive
+from ocrcli.outputs.delivery import Delivery
+from ocrcli.outputs.named_output import kept, would_overwrite
 
 STATE = ".ocr"
 FAILURES = "ocr-failures.log"
@@ -33,10 +42,10 @@ class Folder:
 
     path: str  # real and absolute
     suffixes: Mapping[Format, str]
-    recipe: Recipe
+    provenance: Provenance
     finder: Finder  # of the job's inputs
     force: bool = False
-    run: str = field(default_factory=lambda: uuid.uuid4().hex)
+    run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -133,10 +142,9 @@ class Folder:
         present = [name for name in files if os.path.lexists(os.path.join(self.path, name))]
         replaces = [self._check_replaceable(key, name, files[name], source) for name in present]
         self._remove_unchanged(key, earlier, but=staged)  # pages and tables that are gone
-        recipe = replace(self.recipe, digest="", settings="") if failed else self.recipe  # never current
-        record = Record(
-            recipe.digest, source, files, recipe.model, recipe.settings, list(filter(None, replaces))
-        )
+        # A failed result gets no digest, so that it never counts as current.
+        made = replace(self.provenance, digest="", settings="") if failed else self.provenance
+        record = Record(made.digest, source, files, made.model, made.settings, list(filter(None, replaces)))
         self._write_record(key, record)
         for name, scratch in staged.items():
             move_over(scratch, Path(self.path, name))
@@ -148,9 +156,9 @@ class Folder:
         if sha256 == new.sha256:
             return sha256
         if earlier and sha256 and earlier.wrote(name, sha256):
-            may_be_better = self.recipe.stands_in_for and earlier.model is None
+            may_be_better = self.provenance.stands_in_for and earlier.model is None
             if may_be_better and earlier.input.sha256 == source.sha256 and not self.force:
-                raise kept(target, f"it may come from a better model than {self.recipe.model}")
+                raise kept(target, f"it may come from a better model than {self.provenance.model}")
             return sha256
         edited = self._has_record_of(key, name)
         if not edited and target.is_file() and is_readable(str(target)) and _identity(target) in self._inputs:
@@ -189,8 +197,8 @@ class Folder:
 
     def _is_as_good(self, record: Record) -> bool:
         """A model that only stands in leaves the results of the better one alone."""
-        better = (self.recipe.stands_in_for, self.recipe.settings) == (record.model, record.settings)
-        return better or record.recipe == self.recipe.digest
+        better = (self.provenance.stands_in_for, self.provenance.settings) == (record.model, record.settings)
+        return better or record.recipe == self.provenance.digest
 
     def _write_record(self, key: str, record: Record) -> None:
         scratch = self._scratch / uuid.uuid4().hex
@@ -203,7 +211,7 @@ class Folder:
 
     @property
     def _scratch(self) -> Path:
-        return Path(self.path, STATE, "runs", self.run)
+        return Path(self.path, STATE, "runs", self.run_id)
 
 
 def _identity(path: Path | str) -> tuple[int, int]:

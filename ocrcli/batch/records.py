@@ -1,11 +1,10 @@
 """The record of how one result was made. It lets a rerun skip that result, or know that it may replace it."""
 
-import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from ocrcli.files import sha256_of, stamp_of
 
@@ -70,7 +69,3 @@ class Record:
 
     def wrote(self, name: str, sha256: str) -> bool:
         return sha256 in self.replaces or (name in self.files and self.files[name].sha256 == sha256)
-
-
-def digest_of(facts: Any) -> str:
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

@@ -13,8 +13,11 @@ from typer import Option
 
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify, visible
+from ocrcli.files import storing
+from ocrcli.inputs.options import FIRST_PAGE
 from ocrcli.models import zoo
 from ocrcli.models.choice import ChosenModel, ModelChoice
+from ocrcli.outputs import Format
 from ocrcli.plugin import Task
 
 if TYPE_CHECKING:
@@ -75,11 +78,11 @@ def evaluate(
     style = style if lines is None else replace(style, by_line=lines)
     chosen = []  # all first, so that a wrong name costs no run
     for model in () if results else dict.fromkeys(models or [zoo.DEFAULT_MODEL]):
-        task = Task.SPOT if Task.SPOT in zoo.find(model).plugin.tasks else Task.DETECT
+        task = options.fullest_task(model)
         choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
         chosen.append(replace(choice, recognisers=tuple(recognisers or ())).resolve(notify, notify))
     runs = [(str(results), Task.SPOT, read_results(results, samples))] if results else []
-    runs += [(model.name, model.task, _run(model, samples)) for model in chosen]
+    runs += [(model.name, model.task, _predict(model, samples)) for model in chosen]
     reports = []
     for name, task, found in runs:
         folder = pictures / name.replace(":", "-") if pictures and len(runs) > 1 else pictures
@@ -93,17 +96,22 @@ def evaluate(
         raise typer.Exit(1)
 
 
-def _run(model: ChosenModel, samples: Sequence[Sample]) -> list[list[Region] | None]:
+def _predict(model: ChosenModel, samples: Sequence[Sample]) -> list[list[Region] | None]:
+    """Run a job as `ocr spot` does, so that the scores are those of its output."""
+    from ocrcli.batch import runner
+    from ocrcli.batch.destinations import Stream
     from ocrcli.batch.finding import Input
+    from ocrcli.batch.worker import Worker
     from ocrcli.cli.progress import Progress
-    from ocrcli.evaluation.predictions import predict
+    from ocrcli.evaluation.predictions import regions_of
 
     inputs = [Input(str(sample.image), str(sample.image), "") for sample in samples]
     progress, found = Progress(), []
     with progress.shown(inputs, bar=True):
-        for outcome, regions in predict(model, inputs):
+        worker = Worker(model, FIRST_PAGE, Stream({Format.JSONL: ""}), len(inputs))
+        for outcome in runner.run(inputs, lambda: worker, lambda item: False, ordered=True):
             progress.add(outcome)
-            found.append(regions if outcome.printed else None)
+            found.append(regions_of(json.loads(outcome.printed)) if outcome.printed else None)
     return found
 
 
@@ -115,7 +123,6 @@ def _report(
     pictures: Path | None,
     worst: int,
 ) -> dict[str, Any]:
-    from ocrcli.batch.destinations import storing
     from ocrcli.evaluation.metrics import Scores, score_image
     from ocrcli.evaluation.pictures import comparison
 

@@ -8,10 +8,9 @@ import typer
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify
 from ocrcli.errors import UsageError
-from ocrcli.files import scratch_folder
+from ocrcli.files import scratch_folder, storing
 from ocrcli.models import zoo
 from ocrcli.models.choice import ModelChoice
-from ocrcli.plugin import Task
 from ocrcli.weights.origin import write_origin
 
 EXAMPLES = "ocr export -m abcnetv2:mini -o onnx/\nocr export --weights tuned/ -o onnx/"
@@ -29,18 +28,15 @@ def export(
     ] = options.Precision.F32,
 ) -> None:
     """Write a model as standard ONNX, in a folder that --weights takes."""
-    from ocrcli.batch.destinations import storing
-
     entry = zoo.find(model, lang)
     in_int8 = precision is options.Precision.INT8
     if not (write := entry.plugin.export_int8 if in_int8 else entry.plugin.export):
         raise UsageError(f"{entry.name} has no {'int8' if in_int8 else 'ONNX'} export.")
     output = output.expanduser()
     options.check_unused(output)
-    task = Task.SPOT if Task.SPOT in entry.plugin.tasks else Task.DETECT
-    chosen = ModelChoice(model, task, lang, "cpu", weights_dir=weights_dir, weights=weights).resolve(
-        notify, notify
-    )
+    task = options.fullest_task(model)
+    choice = ModelChoice(model, task, lang, "cpu", weights_dir=weights_dir, weights=weights)
+    chosen = choice.resolve(notify, notify)
     with storing(output), scratch_folder(output) as scratch:
         notify(f"Converting {chosen.name}. It takes up to a minute.")
         write(chosen.weights, scratch)

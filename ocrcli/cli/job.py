@@ -12,22 +12,22 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import BinaryIO
 
 from ocrcli.batch import runner
-from ocrcli.batch.destinations import Destination, NamedFile, Stream, storing
+from ocrcli.batch.destinations import Destination, NamedFile, Stream
 from ocrcli.batch.finding import Finder, Input, name_roots
 from ocrcli.batch.folder import Folder
-from ocrcli.batch.named_output import NamedOutput
-from ocrcli.batch.recipe import Recipe
+from ocrcli.batch.provenance import Provenance
 from ocrcli.batch.worker import Outcome, Worker
 from ocrcli.cli.progress import Progress
 from ocrcli.cli.target import Target, choose_target
 from ocrcli.cli.terminal import complain, notify, standard_output_for_results, stop_on_signals, visible
 from ocrcli.errors import InputError, OutputError, UsageError
-from ocrcli.files import Data, opened
+from ocrcli.files import Data, opened, storing
 from ocrcli.inputs.kinds import is_pdf_file
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.models.choice import ChosenModel, ModelChoice
 from ocrcli.outputs import Format
 from ocrcli.outputs.json import failure_line
+from ocrcli.outputs.named_output import NamedOutput
 
 PIPE_CLOSED = 141  # as the shell reports for any filter
 
@@ -136,8 +136,8 @@ class Job:
         return choice.resolve(notify, notify, fall_back=True)
 
     def _folder(self, target: Target, roots: Sequence[Input], model: ChosenModel) -> Folder:
-        recipe, finder = Recipe.of(model, self.options), self._finder(roots, None)
-        return Folder(str(target.folder), target.suffixes, recipe, finder, self.force)
+        provenance, finder = Provenance.of(model, self.options), self._finder(roots, None)
+        return Folder(str(target.folder), target.suffixes, provenance, finder, self.force)
 
     def _finder(self, roots: Sequence[Input], output: Folder | NamedOutput | None) -> Finder:
         finder = Finder(roots, self.include, self.exclude)

@@ -11,6 +11,7 @@ from typer import Option
 
 from ocrcli.errors import UsageError
 from ocrcli.models import zoo
+from ocrcli.plugin import Task
 
 MODEL_PANEL = "Model"
 
@@ -24,6 +25,10 @@ class Precision(StrEnum):
 def complete_model(start: str) -> list[str]:
     names = zoo.plugin_names() + [entry.name for entry in zoo.survey()[0]]
     return [name for name in names if name.startswith(start)]
+
+
+def fullest_task(model: str) -> Task:
+    return Task.SPOT if Task.SPOT in zoo.find(model).plugin.tasks else Task.DETECT
 
 
 def expanded(inputs: list[str]) -> list[str]:

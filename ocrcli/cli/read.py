@@ -1,5 +1,6 @@
 """`ocr detect` and `ocr spot`: their options. `job` does the work."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -124,17 +125,8 @@ def add_command(app: typer.Typer, task: Task) -> None:
     ) -> None:
         from ocrcli.cli.job import Job
 
-        choice = ModelChoice(
-            model,
-            task,
-            lang,
-            device,
-            threads,
-            precision.value,
-            weights_dir,
-            weights,
-            recognisers=tuple(recognisers or ()),
-        )
+        choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
+        choice = replace(choice, recognisers=tuple(recognisers or ()))
         reading = read_options(pages, dpi, password, min_score, pdf_text, crop)
         named, usual = list(map(format_named, formats or ())), context.obj or Format.JSON
         job = Job(choice, reading, output, named, include or [], exclude or [], force, ray, quiet, usual)

@@ -1,6 +1,7 @@
 """`ocr serve`."""
 
 import os
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -10,7 +11,6 @@ from ocrcli.cli.terminal import notify
 from ocrcli.errors import UsageError
 from ocrcli.models import zoo
 from ocrcli.models.choice import ModelChoice
-from ocrcli.plugin import Task
 
 EXAMPLES = (
     "ocr serve\ncurl --data-binary @scan.png 'http://127.0.0.1:8000/v1/spot?format=text'"
@@ -40,9 +40,7 @@ def serve(
             raise
         hint = 'Install ocrcli with its extra: pip install ".[serve]".'
         raise UsageError("The server is not installed.", hint) from None
-    task = Task.SPOT if Task.SPOT in zoo.find(model).plugin.tasks else Task.DETECT
-    extras = tuple(recognisers or ())
-    choice = ModelChoice(
-        model, task, lang, device, threads, precision.value, weights_dir, weights, None, extras
-    )
+    task = options.fullest_task(model)
+    choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
+    choice = replace(choice, recognisers=tuple(recognisers or ()))
     run(choice, host, port, os.environ.get("OCR_TOKEN", "").strip(), notify)

@@ -7,17 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ocrcli.batch.finding import Input
-from ocrcli.batch.named_output import NamedOutput
 from ocrcli.errors import UsageError
 from ocrcli.outputs import Format, check_task, format_of
+from ocrcli.outputs.named_output import NamedOutput
 from ocrcli.plugin import Task
 
-JOINABLE = (
-    Format.JSONL,
-    Format.TEXT,
-    Format.MARKDOWN,
-    Format.PDF,
-)  # several inputs' results can share a stream
+# In these formats, the results of several inputs can share a stream.
+JOINABLE = (Format.JSONL, Format.TEXT, Format.MARKDOWN, Format.PDF)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +40,8 @@ def choose_target(
             raise UsageError(
                 f"The name {output} asks for {named}, but -f for {', '.join(formats)}.", "Leave out -f."
             )
-        target = Target({named: path.suffix}, file=NamedOutput(path.resolve(), named, roots, force))
+        inputs = {root.source: root.path for root in roots}
+        target = Target({named: path.suffix}, file=NamedOutput(path.resolve(), named, inputs, force))
     elif path:
         if path.exists() and not path.is_dir():
             raise UsageError(f"{output} is a file, and its suffix names no format.", "Choose another name.")

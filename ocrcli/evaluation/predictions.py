@@ -1,28 +1,14 @@
-"""The regions to be scored: from a model, or from a JSON Lines file."""
+"""Reads the regions to be scored from results in JSON."""
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ocrcli.batch import runner
-from ocrcli.batch.destinations import Stream
-from ocrcli.batch.finding import Input
-from ocrcli.batch.worker import Outcome, Worker
 from ocrcli.errors import InputError, describe
 from ocrcli.evaluation.sets import Sample
-from ocrcli.inputs.options import FIRST_PAGE
-from ocrcli.models.choice import ChosenModel
-from ocrcli.outputs import Format
 from ocrcli.results import Polygon, Region, Word
-
-
-def predict(model: ChosenModel, inputs: Sequence[Input]) -> Iterator[tuple[Outcome, list[Region]]]:
-    """Through the same code as `ocr spot`, so the scores are those of its output."""
-    worker = Worker(model, FIRST_PAGE, Stream({Format.JSONL: ""}), len(inputs))
-    for outcome in runner.run(inputs, lambda: worker, lambda item: False, ordered=True):
-        yield outcome, _regions(json.loads(outcome.printed)) if outcome.printed else []
 
 
 def read_results(path: Path, samples: Sequence[Sample]) -> list[list[Region] | None]:
@@ -44,14 +30,14 @@ def read_results(path: Path, samples: Sequence[Sample]) -> list[list[Region] | N
                     raise ValueError(f"{document['source']} could be any of {len(matches)} images")
                 matches = [i for i in matches if samples[i].image.absolute().parts[-depth:] == parts[-depth:]]
             if matches and "error" not in document:
-                found[matches[0]] = _regions(document)
+                found[matches[0]] = regions_of(document)
     except (AttributeError, LookupError, OSError, TypeError, ValueError) as error:
         place = f"{path}, line {number}" if number else path
         raise InputError(f"{place}: {describe(error)}.", "Give the output of `ocr spot -f jsonl`.") from error
     return found
 
 
-def _regions(document: Any) -> list[Region]:
+def regions_of(document: Any) -> list[Region]:
     return [
         Region(
             _polygon(region),

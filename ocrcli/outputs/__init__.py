@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ocrcli.catalog import Task
 from ocrcli.errors import UsageError
+from ocrcli.files import Data
 
 if TYPE_CHECKING:
     from ocrcli.outputs.writer import Writer
@@ -42,6 +44,9 @@ class Format(StrEnum):
         writer: type[Writer] = getattr(import_module(self.module), _WRITERS[self][1])
         return writer
 
+
+#: It takes a finished file. The label tells pictures or tables apart, and is empty for a whole result.
+Receive = Callable[[Format, Data, str], None]
 
 _WRITERS = {
     Format.JSON: ("json", "JsonWriter"),

@@ -2,8 +2,10 @@
 
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -11,10 +13,10 @@ from tempfile import SpooledTemporaryFile
 from ocrcli.files import Data, opened
 from ocrcli.inputs.options import DEFAULTS, ReadOptions
 from ocrcli.inputs.page import PageImage
+from ocrcli.outputs import Format, Receive
 from ocrcli.results import Block, Page, Region
 
-#: Takes a finished file. The label tells one picture or table from the next; it is empty for a whole result.
-Emit = Callable[[Data, str], None]
+Emit = Callable[[Data, str], None]  # This is `Receive` for one format.
 
 IN_MEMORY = 4 * 2**20  # bytes of a result, past which it waits on the disk
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -80,6 +82,26 @@ class TextualWriter(Writer):
 
     def close(self) -> None:
         self._pages.close()
+
+
+def write_pages(
+    subject: Subject,
+    pages: Iterable[tuple[Page, PageImage]],
+    suffixes: Mapping[Format, str],
+    receive: Receive,
+) -> list[str]:
+    """Give each page to a writer for each format, and return the writers' notices."""
+    with ExitStack() as stack:
+        writers = [
+            stack.enter_context(closing(format.writer(subject, suffix, partial(receive, format))))
+            for format, suffix in suffixes.items()
+        ]
+        for page, image in pages:
+            for writer in writers:
+                writer.add(page, image)
+        for writer in writers:
+            writer.finish()
+    return [notice for writer in writers for notice in writer.notices]
 
 
 def plain(text: str) -> str:

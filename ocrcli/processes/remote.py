@@ -1,6 +1,9 @@
-"""Runs a function in a child process, for several threads at once."""
+"""Calls a function in a child process. Decoders and page readers both run this way.
 
-import contextlib
+The parent sends numbered calls, and the child answers each with its number and a result or an error.
+The first call holds the arguments from which the child makes its function.
+"""
+
 import itertools
 import os
 import pickle
@@ -9,104 +12,137 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Generic, TypeVar
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from ocrcli.errors import InputError, OcrError, unexpected
 from ocrcli.processes.children import replies_to_parent, requests_from_parent, send, start_child
-from ocrcli.processes.runtime import tune_process
-
-T = TypeVar("T")
-
-CALL_SECONDS = 1800  # ample, since a call may convert a model and then read a huge page
 
 
-class Remote(Generic[T]):
-    """The child starts with the first call. A crash or a stall fails only the calls in work."""
+@dataclass(frozen=True, slots=True)
+class Program:
+    """What a child runs, and what its callers are told if it fails."""
 
-    def __init__(self, make: Callable[[], Callable[..., T]], threads: int) -> None:
-        """`make` gives the function, in the child. It must survive pickling."""
-        self._setup, self._numbers, self._lock = (make, threads), itertools.count(), threading.Lock()
-        self._child: subprocess.Popen[bytes] | None = None
-        self._waiting: dict[int, Future[T]] = {}
+    module: str  # When run as a script, this module calls `serve`.
+    call_seconds: int  # A child that takes longer over one call is killed.
+    stalled: InputError
+    crashed: InputError
 
-    def __call__(self, *arguments: object) -> T:
-        with self._lock:
-            if not self._child:
-                started = Future[subprocess.Popen[bytes]]()
-                threading.Thread(target=self._listen, args=[started], daemon=True).start()
-                self._child = started.result()
-            self._waiting[number := next(self._numbers)] = answer = Future[T]()
-            with contextlib.suppress(OSError):  # the child is dead, which the listener will report
-                send(self._child, (number, arguments))
-        return answer.result()
 
-    def _listen(self, started: Future[subprocess.Popen[bytes]]) -> None:
-        """This thread starts the child, since it must outlive it."""
-        stalled = threading.Event()
-        try:
-            child = start_child(__name__, subprocess.PIPE, subprocess.DEVNULL)
-            threading.Thread(target=self._watch, args=[child, stalled], daemon=True).start()
-            send(child, self._setup)
-        except Exception as error:
-            started.set_exception(error)
-            return
-        started.set_result(child)
-        assert child.stdout
-        with contextlib.suppress(Exception):  # the pipe has ended, or what came is no reply
+class Child:
+    """One process. Threads may share it. A crash or a stall fails its unanswered calls and all later ones."""
+
+    def __init__(self, program: Program) -> None:
+        self._program, self._numbers, self._sending = program, itertools.count(), threading.Lock()
+        self._waiting: dict[int, Future[Any]] = {}
+        self._fault: InputError | None = None
+        self._started = Future[subprocess.Popen[bytes]]()
+        threading.Thread(target=self._listen, daemon=True).start()
+        self._process = self._started.result()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        return not self._fault and self._process.poll() is None
+
+    def submit(self, *arguments: object) -> Future[Any]:
+        with self._sending:
+            self._waiting[number := next(self._numbers)] = answer = Future[Any]()
+            try:
+                send(self._process, (number, arguments))
+            except (OSError, ValueError):  # The pipe is broken or closed.
+                self.kill()
+        if self._fault:  # The child may have been given up before this call was added.
+            self.kill()
+        return answer
+
+    def kill(self, fault: InputError | None = None) -> None:
+        """Fail the unanswered calls at once. This never waits, since a child on a dead disk can't end."""
+        self._fault = self._fault or fault or self._program.crashed
+        self._started.result().kill()
+        with suppress(KeyError):
             while True:
-                number, result = pickle.load(child.stdout)
-                answer = self._waiting.pop(number)
-                (answer.set_exception if isinstance(result, OcrError) else answer.set_result)(result)
-        child.kill()
-        with self._lock, contextlib.suppress(OSError), child:
-            lost, self._waiting, self._child = self._waiting, {}, None
-        fault = f"gave no answer for {CALL_SECONDS} seconds" if stalled.is_set() else "ended"
-        for answer in lost.values():
-            hint = "Run the command again, with fewer --threads if memory is short."
-            answer.set_exception(InputError(f"The process that was reading it {fault}.", hint))
+                self._waiting.popitem()[1].set_exception(copy(self._fault))
 
-    def _watch(self, child: subprocess.Popen[bytes], stalled: threading.Event) -> None:
-        """Kills a child that sits on one call. It takes no lock, since a sender may be stuck with that."""
-        oldest, seconds = None, 0
-        while child.poll() is None:
-            time.sleep(1)  # counted in steps, so that the time for which a job is suspended does not count
-            previous, oldest = oldest, min(self._waiting.copy(), default=None)
-            is_idle = self._child is child and oldest is None
-            seconds = 0 if is_idle or oldest != previous else seconds + 1
-            if seconds >= CALL_SECONDS:
-                stalled.set()
-                child.kill()
-
-
-def _serve() -> None:
-    tune_process()
-    replies, replying, requests = replies_to_parent(), threading.Lock(), requests_from_parent()
-    make, threads = next(requests)
-    function = make()
-
-    def answer(number: int, arguments: tuple[Any, ...]) -> None:
+    def _listen(self) -> None:
+        """Start the child and take its answers. On Linux the child ends with the thread that started it."""
         try:
-            reply = pickle.dumps((number, _outcome(function, arguments)))
+            # Standard error is dropped, since libtiff and others print there.
+            process = start_child(self._program.module, subprocess.PIPE, subprocess.DEVNULL)
+        except Exception as error:
+            self._started.set_exception(error)
+            return
+        self._started.set_result(process)
+        assert process.stdout
+        with suppress(OSError), process:
+            with suppress(Exception):  # The pipe has ended, or what came is not an answer.
+                while True:
+                    self._deliver(*pickle.load(process.stdout))
+            self.kill()
+
+    def _deliver(self, number: int, result: object) -> None:
+        answer = self._waiting.pop(number)
+        (answer.set_exception if isinstance(result, OcrError) else answer.set_result)(result)  # type: ignore[arg-type]
+
+    def _watch(self) -> None:
+        """Kill a child that stalls. This takes no lock, since a sender may be stuck while holding it."""
+        oldest, seconds = None, 0
+        while not self._fault:
+            time.sleep(1)  # Time is counted in steps, so that it stands still while the job is suspended.
+            previous, oldest = oldest, min(self._waiting.copy(), default=None)
+            seconds = 0 if oldest is None or oldest != previous else seconds + 1
+            if seconds >= self._program.call_seconds:
+                self.kill(self._program.stalled)
+
+
+class Remote:
+    """Starts a child when one is first needed, and a new one after that has died."""
+
+    def __init__(self, program: Program, threads: int, *setup: object) -> None:
+        """The child makes its function from `setup`, and runs it on `threads` threads."""
+        self._program, self._setup, self._lock = program, (threads, *setup), threading.Lock()
+        self._child: Child | None = None
+
+    def child(self) -> Child:
+        with self._lock:
+            if not (self._child and self._child.is_alive):
+                self._child = Child(self._program)
+                self._child.submit(*self._setup)
+            return self._child
+
+    def __call__(self, *arguments: object) -> Any:
+        return self.child().submit(*arguments).result()
+
+
+def serve(make_function: Callable[..., Callable[..., object]]) -> None:
+    """Answer the parent's calls until it ends. This runs in the child."""
+    replies, replying, requests = replies_to_parent(), threading.Lock(), requests_from_parent()
+
+    def answer(number: int, work: Callable[[], object]) -> None:
+        try:
+            reply = number, _outcome(work)
             with replying:
-                replies.write(reply)
+                pickle.dump(reply, replies, protocol=5)
                 replies.flush()
-        except BaseException:  # or the parent would wait for ever
+        except BaseException:  # The parent would otherwise wait for this answer.
             os._exit(1)
 
+    number, (threads, *setup) = next(requests)
+    function = make_function(*setup)
+    answer(number, lambda: None)
     with ThreadPoolExecutor(threads) as pool:
-        for request in requests:
-            pool.submit(answer, *request)
-            del request
+        for number, arguments in requests:
+            pool.submit(answer, number, partial(function, *arguments))
+            del arguments  # A page's pixels must not be held until the next call.
 
 
-def _outcome(function: Callable[..., object], arguments: tuple[Any, ...]) -> object:
+def _outcome(work: Callable[[], object]) -> object:
     try:
-        return function(*arguments)
+        return work()
     except OcrError as error:
         return error
-    except Exception as error:  # it might not survive pickling
+    except Exception as error:  # Another library's error might not survive pickling.
         return unexpected(error)
-
-
-if __name__ == "__main__":
-    _serve()

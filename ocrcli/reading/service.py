@@ -1,141 +1,126 @@
-"""A source, options and formats in; results out. The Python API, folder jobs and Ray all use this."""
+"""Opens a file, reads its pages and writes them. The Python API, jobs, Ray and the server all use this."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import partial
-from importlib import import_module
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from ocrcli.errors import InputError
-from ocrcli.files import Data, stamp_of
-from ocrcli.inputs.options import DEFAULTS, ReadOptions
-from ocrcli.models.choice import ChosenModel
-from ocrcli.outputs import Format
-from ocrcli.plugin import Model, Task
+from ocrcli.files import stamp_of
+from ocrcli.inputs.options import ReadOptions
+from ocrcli.outputs import Format, Receive
+from ocrcli.plugin import Task
+from ocrcli.reading.executor import Executor, finished, import_libraries
 from ocrcli.results import Page
 
 if TYPE_CHECKING:
     from ocrcli.inputs.page import PageImage
-    from ocrcli.models.loading import LoadedModel
+    from ocrcli.reading.journal import Journal
     from ocrcli.reading.summary import Summary
 
-#: Takes a finished file. The label tells one picture or table from the next; it is empty for a whole result.
-Receive = Callable[[Format, Data, str], None]
-Noted = tuple[Page, str | None]  # with its decoder's notice
-
-_importing = threading.Lock()
+    Decoder = Callable[[Path, ReadOptions], Generator[PageImage]]
+    ReadPages = Generator[tuple[Page, PageImage]]
 
 
-def import_libraries(*modules: str) -> None:
-    """One thread at a time: OpenCV, for one, is half made while it is being imported."""
-    with _importing:
-        for module in modules:
-            import_module(module)
+@dataclass(frozen=True, slots=True)
+class OpenFile:
+    path: Path
+    options: ReadOptions
+    indices: Sequence[int]  # These are the pages that the options choose.
+    images: Iterator[PageImage]
 
 
-class PageLog:
-    """Follows the reading of one source. This one keeps nothing."""
-
-    def recall(self, image: PageImage) -> Page | None:
-        """The page, if it need not be read. Called in order, before each is."""
-        return None
-
-    def keep(self, page: Page) -> None:
-        """Called on the thread that has read it."""
-
-    def count(self) -> None:
-        """One more page is written. An exception here ends the reading."""
-
-
+@dataclass(frozen=True, slots=True)
 class Service:
-    """Decodes and reads on the thread that calls it. Threads may share it."""
+    """Where the work is done is up to the decoder and the executor. Threads may share a service."""
 
-    def __init__(self, chosen: ChosenModel) -> None:
-        self.name, self.task = chosen.name, chosen.task
-        self.weights, self.device = chosen.weights, chosen.device
-        self._chosen = chosen
-        self._loaded: LoadedModel | None = None
-        self._loading = threading.Lock()
+    decode: Decoder
+    executor: Executor
 
-    def prepare(self, streams: int = 1) -> Model:
-        """Compile now, for `streams` threads that will read at once. Only the first call counts."""
-        with self._loading:
-            if self._loaded is None:
-                import_libraries("ocrcli.reading.page", "ocrcli.models.loading")
-                from ocrcli.models.loading import LoadedModel
+    @contextmanager
+    def open(self, source: Path | bytes, options: ReadOptions) -> Iterator[OpenFile]:
+        """Decode the first page, which tells how many there are. The block fails if the file changes."""
+        with as_file(source) as path, closing(self.decode(path, options)) as images:
+            first = next(images)
+            file = OpenFile(path, options, options.chosen(first.page_count), chain(iter([first]), images))
+            del first  # Its pixels must not be held for the whole of a long file.
+            yield file
 
-                self._loaded = LoadedModel(self._chosen, self.device.start(min(streams, self.device.threads)))
-            return self._loaded.model
+    def read(self, file: OpenFile, task: Task | None = None, journal: Journal | None = None) -> ReadPages:
+        """Yield the pages in order. Those in the `journal` are not read again, and new ones are added to it.
 
-    def read_page(self, image: PageImage, task: Task | None = None, options: ReadOptions = DEFAULTS) -> Page:
-        self.prepare()
-        from ocrcli.reading.page import read_page
+        While the executor has cores to spare, later pages are read beside the first.
+        """
+        pending: deque[tuple[Future[Page], PageImage]] = deque()
+        keep = journal.add if journal else lambda page: None
+        spare_pages, borrowed = self.executor.spare_pages, 0
 
-        loaded = self._loaded
-        assert loaded
-        model = loaded.with_options(options.scripts, options.min_score)
-        checker = loaded.scripts.finder if loaded.scripts and options.typed_text else None
-        return read_page(model, task or self.task, image, checker, options.crop)
+        def oldest() -> tuple[Page, PageImage]:
+            future, image = pending.popleft()
+            return future.result(), image
 
-    def pages(self, source: Path | bytes, options: ReadOptions, task: Task | None = None) -> list[Noted]:
-        with as_file(source) as path, closing(self._pages(path, options, task, PageLog())) as pages:
-            return [(page, image.notice) for page, image in pages]
+        try:
+            for image in file.images:
+                known = journal.page(image.index) if journal else None
+                page = finished(known) if known else self.executor.submit(image, task, file.options, keep)
+                pending.append((page, image))
+                if image.index + 1 < image.page_count and spare_pages.acquire(blocking=False):
+                    borrowed += 1
+                else:
+                    yield oldest()
+            while pending:
+                yield oldest()
+        finally:
+            for _ in range(borrowed):
+                spare_pages.release()
 
     def write(
         self,
-        source: Path | bytes,
+        file: OpenFile,
         name: str,
-        options: ReadOptions,
+        pages: ReadPages,
         suffixes: Mapping[Format, str],
         receive: Receive,
-        log: PageLog | None = None,
-        task: Task | None = None,
+        on_page: Callable[[int], None],
     ) -> Summary:
-        """Give `receive` the files of each format. If this raises, drop those files."""
+        """Give `receive` the files of each format. If this raises, the caller must drop those files.
+
+        `on_page` is told how many pages have been written. An exception from it ends the work.
+        """
         import_libraries("ocrcli.reading.summary")
-        from ocrcli.outputs.writer import Subject
+        from ocrcli.outputs.writer import Subject, write_pages
         from ocrcli.reading.summary import Summary
 
-        summary, log = Summary(), log or PageLog()
-        with as_file(source) as path, ExitStack() as stack:
-            pages = stack.enter_context(closing(self._pages(path, options, task, log)))
-            subject = Subject(name, path, self.name, options)
-            writers = [
-                stack.enter_context(closing(each.writer(subject, suffix, partial(receive, each))))
-                for each, suffix in suffixes.items()
-            ]
+        def counted() -> ReadPages:
             for page, image in pages:
                 summary.add(page, image.notice)
-                for writer in writers:
-                    writer.add(page, image)
-                log.count()
-            for writer in writers:
-                writer.finish()
-                summary.notices += writer.notices
+                yield page, image
+                on_page(summary.pages)
+
+        summary, subject = Summary(), Subject(name, file.path, self.executor.chosen.name, file.options)
+        with closing(pages):
+            summary.notices.extend(write_pages(subject, counted(), suffixes, receive))
         return summary
 
-    def _pages(
-        self, path: Path, options: ReadOptions, task: Task | None, log: PageLog
-    ) -> Generator[tuple[Page, PageImage]]:
-        import_libraries("ocrcli.reading.page", "ocrcli.inputs.decode")
-        from ocrcli.inputs.decode import decode
 
-        for image in decode(path, options):
-            yield log.recall(image) or self._read_and_keep(image, task, options, log), image
+def decode_in_process(path: Path, options: ReadOptions) -> Generator[PageImage]:
+    """Decode on the caller's thread. The libraries are imported at the first call."""
+    import_libraries("ocrcli.inputs.decode")
+    from ocrcli.inputs.decode import decode
 
-    def _read_and_keep(self, image: PageImage, task: Task | None, options: ReadOptions, log: PageLog) -> Page:
-        log.keep(page := self.read_page(image, task, options))
-        return page
+    return decode(path, options)
 
 
 @contextmanager
 def as_file(source: Path | bytes) -> Iterator[Path]:
-    """Decoders and writers each open the file, so it must stay the same from the first to the last."""
+    """Give the source a path, and check that the file does not change: decoders and writers each open it."""
     if isinstance(source, bytes):
         with TemporaryDirectory() as folder:
             (path := Path(folder, "input")).write_bytes(source)
@@ -155,6 +140,6 @@ def as_file(source: Path | bytes) -> Iterator[Path]:
     try:
         yield source
     except Exception:
-        check()  # the likelier cause
+        check()  # If the file has changed, that is the likelier cause.
         raise
     check()

@@ -18,10 +18,10 @@ from ocrcli.inputs.options import read_options
 from ocrcli.outputs import Format, format_named
 from ocrcli.plugin import Task
 from ocrcli.server import uploads
-from ocrcli.server.readers import Order, Readers, TooLargeError
+from ocrcli.server.readers import Readers, ReadRequest, TooLargeError
 from ocrcli.version import __version__
 
-WAITING = 32  # requests, beside those in work
+MAX_WAITING = 32  # This many requests may wait, besides those in work.
 RETRY_SECONDS = 2
 NOTICE = "OCR-Notice"
 
@@ -36,7 +36,7 @@ _MEDIA_TYPES = {
     Format.PDF: "application/pdf",
     Format.IMAGE: "image/jpeg",
 }
-_PAGE = {
+_WEB_PAGE = {
     "/": ("index.html", "text/html"),
     "/page.js": ("page.js", "text/javascript"),
     "/page.css": ("page.css", "text/css"),
@@ -73,7 +73,7 @@ def application(readers: Readers) -> FastAPI:
     queue = _Queue(readers)
     for kind in (OcrError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _as_json)
-    for path, (name, media_type) in _PAGE.items():
+    for path, (name, media_type) in _WEB_PAGE.items():
         _add_file(app, path, name, media_type)
     for task in Task:
         _add_task(app, task, queue)
@@ -84,7 +84,8 @@ def application(readers: Readers) -> FastAPI:
 
     @app.post("/v1/picture", summary="One page as a JPEG", openapi_extra=_TAKES_A_FILE, responses=_FAULTS)
     async def picture(request: Request, password: Password, page: int = 1) -> Response:
-        return await queue.answer(request, Order(None, Format.IMAGE, read_options(str(page), None, password)))
+        asked = ReadRequest(None, Format.IMAGE, read_options(str(page), None, password))
+        return await queue.answer(request, asked)
 
     return app
 
@@ -109,8 +110,8 @@ def _add_task(app: FastAPI, task: Task, queue: "_Queue") -> None:
     ) -> Response:
         options = read_options(pages, None, password, min_score, crop=crop)
         # In a query, a plus stands for a space.
-        order = Order(task, format_named(format), options, lang and "+".join(lang.split()))
-        return await queue.answer(request, order)
+        asked = ReadRequest(task, format_named(format), options, lang and "+".join(lang.split()))
+        return await queue.answer(request, asked)
 
 
 class _Queue:
@@ -118,9 +119,9 @@ class _Queue:
         self._readers, self._admitted = readers, 0
         self._threads = ThreadPoolExecutor(readers.capacity)
 
-    async def answer(self, request: Request, order: Order) -> Response:
+    async def answer(self, request: Request, asked: ReadRequest) -> Response:
         uploads.check_size(int(request.headers.get("content-length", 0)))
-        if self._admitted >= self._readers.capacity + WAITING:
+        if self._admitted >= self._readers.capacity + MAX_WAITING:
             raise HTTPException(
                 503, "The server is busy. Try again soon.", {"Retry-After": str(RETRY_SECONDS)}
             )
@@ -130,9 +131,9 @@ class _Queue:
                 name = await uploads.save(request, path := Path(folder, "input"))
                 # Once the body is in, the only message that can come is that the client has left.
                 leaving = asyncio.ensure_future(request.receive())
-                leaving.add_done_callback(lambda _: order.cancelled.set())
+                leaving.add_done_callback(lambda _: asked.cancelled.set())
                 try:
-                    work = self._threads.submit(self._readers.answer, order, path, name)
+                    work = self._threads.submit(self._readers.answer, asked, path, name)
                     result, summary = await asyncio.wrap_future(work)
                 finally:
                     leaving.cancel()
@@ -140,7 +141,7 @@ class _Queue:
             self._admitted -= 1
         notices = " ".join(summary.all_notices).encode().decode("latin-1")
         return Response(
-            result, headers={NOTICE: notices} if notices else {}, media_type=_MEDIA_TYPES[order.format]
+            result, headers={NOTICE: notices} if notices else {}, media_type=_MEDIA_TYPES[asked.format]
         )
 
 

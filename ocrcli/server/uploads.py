@@ -11,14 +11,14 @@ from starlette.types import Message
 
 from ocrcli.server.readers import TooLargeError
 
-MOST_BYTES = 100 * 2**20
-MOST_SECONDS = 120  # for the whole body, so that slow clients can't hold the queue
+MAX_BYTES = 100 * 2**20
+MAX_SECONDS = 120  # for the whole body, so that slow clients can't hold the queue
 
 
 def check_size(size: int) -> None:
-    if size > MOST_BYTES:
+    if size > MAX_BYTES:
         raise TooLargeError(
-            f"It is over the limit of {MOST_BYTES // 2**20} MiB.", "Split it, or use the command."
+            f"It is over the limit of {MAX_BYTES // 2**20} MiB.", "Split it, or use the command."
         )
 
 
@@ -33,10 +33,10 @@ async def save(request: Request, path: Path) -> str:
         return message
 
     try:
-        async with asyncio.timeout(MOST_SECONDS):
+        async with asyncio.timeout(MAX_SECONDS):
             return await _save(Request(request.scope, counted), path)
     except TimeoutError:
-        raise HTTPException(408, f"The file did not arrive within {MOST_SECONDS} seconds.") from None
+        raise HTTPException(408, f"The file did not arrive within {MAX_SECONDS} seconds.") from None
 
 
 async def _save(request: Request, path: Path) -> str:

@@ -13,9 +13,8 @@ import torch
 from filelock import FileLock, Timeout
 from torch import nn
 
-from ocrcli.batch.destinations import storing
 from ocrcli.errors import UsageError, WeightsError, describe
-from ocrcli.files import replacing, write_durably
+from ocrcli.files import replacing, storing, write_durably
 from ocrcli.plugin import Weights
 from ocrcli.training.contract import Trainer
 from ocrcli.training.curves import Record, plot

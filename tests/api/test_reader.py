@@ -74,6 +74,10 @@ def test_a_result_is_plain_data_that_a_notebook_can_show(reader):
         document.pages[0].width = 1
 
 
+def test_a_reader_shows_only_what_is_documented(reader):
+    assert {name for name in dir(reader) if name[0] != "_"} == {"detect", "prepare", "spot", "spot_many"}
+
+
 def test_a_crop_keeps_the_pages_coordinates(reader, picture):
     whole, part = (reader.spot(picture, crop=crop).pages[0] for crop in (None, (10, 70, 900, 60)))
     assert (texts(part), part.width) == (LINES[1:], whole.width)

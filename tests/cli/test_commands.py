@@ -48,7 +48,7 @@ def test_an_export_runs_through_weights(weights_dir, tmp_path):
     ocr("export", "-o", tmp_path / "x", "--weights-dir", weights_dir)
     run = ocr("spot", INPUTS / "plain.png", "-f", "text", "--weights", tmp_path / "x")
     assert run.stdout.splitlines() == EXPECTED["plain.png"]["pages"][0]
-    assert ocrcli.load("dbnet:tiny", weights=tmp_path / "x").name == "dbnet:small"
+    assert ocrcli.load("dbnet:tiny", weights=tmp_path / "x").detect(SIGN).model == "dbnet:small"
     assert "in use" in ocr("export", "-o", tmp_path / "x", code=2).stderr
 
 

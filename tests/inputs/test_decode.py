@@ -1,17 +1,15 @@
-import os
-import signal
 import struct
+import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import psutil
 import pypdf
 import pytest
 from PIL import Image, ImageOps
 
 from ocrcli.errors import InputError, UsageError
 from ocrcli.inputs.decode import decode
-from ocrcli.inputs.isolated import IsolatedDecoder
 from ocrcli.inputs.options import PageRanges, ReadOptions
 from support import INPUTS, written
 
@@ -149,14 +147,11 @@ def test_pdf_limits(tmp_path):
         ReadOptions().chosen(20_001)
 
 
-def test_a_decoder_that_crashes_costs_one_file():
-    decoder = IsolatedDecoder()
-    crashing = decoder(INPUTS / "scan_three_pages.pdf", ReadOptions())
-    next(crashing)
-    (child,) = [p for p in psutil.Process().children() if "ocrcli.inputs.isolated" in p.cmdline()]
-    os.kill(child.pid, signal.SIGSEGV)
-    with pytest.raises(InputError, match="crashed the decoder"):
-        list(crashing)
-    (page,) = decoder(INPUTS / "plain.png", ReadOptions())
-    assert difference(page, Image.open(INPUTS / "plain.png")) == 0
-    decoder.close()
+def test_decoding_on_many_threads_leaves_the_warning_filters_alone():
+    def pages(_):
+        return len(list(decode(INPUTS / "g4_three_pages.tif", ReadOptions())))
+
+    pages(0)
+    before = list(warnings.filters)
+    assert set(ThreadPoolExecutor(8).map(pages, range(24))) == {3}
+    assert warnings.filters == before

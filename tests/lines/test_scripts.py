@@ -13,8 +13,7 @@ from PIL import Image
 import ocrcli
 from ocrcli.evaluation.metrics import edit_distance
 from ocrcli.geometry.band import Band
-from ocrcli.reading.service import _loaded
-from support import in_noto, noto, ocr, shared, texts, written
+from support import executor_of, in_noto, noto, ocr, shared, texts, written
 
 PAGES = {
     "Cyrl": ["Библиотека открыта до восьми вечера", "Книги можно вернуть в любой день"],
@@ -121,11 +120,11 @@ def test_one_unread_word_leaves_a_mark(reader):
 def test_a_latin_page_never_loads_the_reader(weights_dir):
     fresh = ocrcli.load(weights_dir=weights_dir, device="cpu")
     fresh.spot(written(ENGLISH))
-    assert list(fresh._scripts.finder._networks) == ["scout"]
+    assert list(executor_of(fresh).prepare().scripts.finder._networks) == ["scout"]
 
 
 def test_a_reading_does_not_depend_on_the_lines_beside_it(reader):
-    finder = _loaded(reader._chosen.readers[0], reader.device.start(1))
+    finder = executor_of(reader).prepare().scripts.finder
     image = np.asarray(in_noto(PAGES["Grek"]))
     first, second = (Band.around(np.array([[20.0, y], [image.shape[1] - 20, y]]), 28) for y in (50, 100))
     assert finder.read(image, [first, second])[1].text == finder.read(image, [second])[0].text != ""

@@ -15,7 +15,7 @@ from ocrcli.models import zoo
 from ocrcli.plugin import Task, Weights
 from ocrcli.training.labelled import pixels_of
 from ocrcli.weights.store import cached_path, gather
-from support import EXPECTED, INPUTS, ROOT, SIGN, SIGN_LINES, ocr, texts, written
+from support import EXPECTED, INPUTS, ROOT, SIGN, SIGN_LINES, executor_of, model_of, ocr, texts, written
 
 pytestmark = pytest.mark.fast
 
@@ -38,9 +38,11 @@ def test_the_curved_sign(model):
 @pytest.mark.parametrize("model", MINIS)
 def test_the_state_and_its_export_are_one_model_on_either_engine(model):
     reader, image = ocrcli.load(model, device="cpu", precision="f32"), pixels_of(SIGN)
-    state = Weights({k: v for k, v in reader.weights.files.items() if not k.endswith(".onnx")}, {}, {})
-    expected = reader.prepare().spot(image)
-    for weights in (state, reader.weights):
+    state = Weights(
+        {k: v for k, v in executor_of(reader).chosen.weights.files.items() if not k.endswith(".onnx")}, {}, {}
+    )
+    expected = model_of(reader).spot(image)
+    for weights in (state, executor_of(reader).chosen.weights):
         found = zoo.find(model).plugin.load(weights, Task.SPOT, TorchEngine("cpu", 2, exact=True)).spot(image)
         assert [region.text for region in found] == [region.text for region in expected]
         np.testing.assert_allclose([r.score for r in found], [r.score for r in expected], atol=0.01)
@@ -93,7 +95,7 @@ def test_one_file_of_a_run_never_mixes_with_the_built_in_ones(tmp_path):
     for name in ("model.safetensors", "dbnet.json"):
         shutil.copy(ROOT / "plugins/ocrcli_dbnet/mini" / name, tmp_path)
     reader = ocrcli.load("dbnet:mini", weights=tmp_path / "model.safetensors")
-    assert {path.parent for path in reader.weights.files.values()} == {tmp_path}
+    assert {path.parent for path in executor_of(reader).chosen.weights.files.values()} == {tmp_path}
     with pytest.raises(WeightsError, match="is one file"):
         ocrcli.load("dbnet:mini", weights=tmp_path / "dbnet.json")
     assert "name its plugin" in ocr("spot", SIGN, "-m", "abcnetv2", "--weights", tmp_path, code=3).stderr

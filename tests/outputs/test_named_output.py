@@ -9,11 +9,10 @@ import pytest
 from PIL import Image
 
 import ocrcli
-from ocrcli.batch.destinations import Delivery, NamedFile
-from ocrcli.batch.finding import Input
-from ocrcli.batch.named_output import NamedOutput
 from ocrcli.outputs import Format
+from ocrcli.outputs.delivery import Delivery
 from ocrcli.outputs.marks import is_our_picture, marked_picture
+from ocrcli.outputs.named_output import NamedOutput
 from support import INPUTS, ocr, shade, typed_pdf
 
 pytestmark = pytest.mark.fast
@@ -141,8 +140,8 @@ def test_with_no_earlier_file_a_failure_changes_no_name():
 
 
 def deliver(path, failed=False, meanwhile=lambda: None):
-    item, delivery = Input("a.png", "a.png", ""), Delivery(failed=failed)
-    with NamedFile(NamedOutput(path, Format.TEXT, [item]), {}).receiving(item, delivery) as receive:
+    delivery = Delivery(failed=failed)
+    with NamedOutput(path, Format.TEXT, {"a.png": "a.png"}).receiving(delivery) as receive:
         receive(Format.TEXT, b"new", "")
         meanwhile()
     return delivery.notices

@@ -11,12 +11,12 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 import ocrcli
-from ocrcli.batch.journal import Journal
 from ocrcli.geometry.band import Band
 from ocrcli.inputs.page import PageImage
 from ocrcli.lines.barcodes import is_barcode
 from ocrcli.outputs.text import text_of
 from ocrcli.plugin import Model, Task
+from ocrcli.reading.journal import Journal
 from ocrcli.reading.page import read_page
 from ocrcli.reading.summary import Summary
 from ocrcli.results import Region

@@ -12,24 +12,24 @@ import psutil
 import pytest
 from PIL import Image
 
-from support import INPUTS, locked, ocr, serving, shade, texts, wait_for
+from support import INPUTS, is_alive, locked, ocr, serving, shade, texts, wait_for
 
 SMALL_LIMITS = """
 from ocrcli.server import app, readers, uploads
-app.WAITING, readers.MOST_PAGES, uploads.MOST_BYTES = 1, 20, 50_000
+app.MAX_WAITING, readers.MAX_REQUEST_PAGES, uploads.MAX_BYTES = 1, 20, 50_000
 """
 # A page of shade 77 notes that it is being read, and takes until the file `go` is there.
 HELD = """
 import os, time
-from ocrcli.reading.service import Service
-read = Service.read_page
+from ocrcli.reading.executor import InProcess
+read = InProcess.read_page
 def held(self, image, *more):
     if image.pixels[0, 0, 0] == 77:
         open("read", "a").write("x")
         while not os.path.exists("go"):
             time.sleep(0.01)
     return read(self, image, *more)
-Service.read_page = held
+InProcess.read_page = held
 """
 
 
@@ -180,7 +180,7 @@ def test_a_dead_decoder_costs_no_later_request(tmp_path):
     with serving("-m", "shade") as (url, server):
         for child in psutil.Process(server.pid).children():
             child.kill()
-            wait_for(lambda child=child: child.status() == psutil.STATUS_ZOMBIE)
+            wait_for(lambda child=child: not is_alive(child))
         run = subprocess.run(
             ["curl", "-s", "--data-binary", "@-", f"{url}v1/spot"],
             input=page(tmp_path, 9),

@@ -20,6 +20,7 @@ from ocrcli.writing.fonts import installed_fonts, pillows_font
 from ocrcli.writing.shaping import typeface
 from ocrcli_dbnet.loading import classes_of
 from ocrcli_dbnet.training import MINI
+from support import model_of
 
 TEXT = "the river passes stone markets and rests beside yellow windows"
 
@@ -42,7 +43,7 @@ def test_a_real_model_reads_each_hand_as_labelled(hand, reader, tmp_path):
     for strip in islice(synthetic_strips(material, np.random.default_rng(0), 48, 320), 16):
         if strip.text:
             image = np.dstack([strip.pixels] * 3)
-            (reading,) = reader.prepare().recogniser.read(image, [Band.over(image).grown(0, -5)])
+            (reading,) = model_of(reader).recogniser.read(image, [Band.over(image).grown(0, -5)])
             errors, length = errors + edit_distance(strip.text, reading.text), length + len(strip.text)
     assert errors < 0.2 * length
 

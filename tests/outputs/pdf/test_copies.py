@@ -1,7 +1,5 @@
-"""A PDF's own text, what a searchable copy keeps, and long files."""
+"""A PDF's own text, and what a searchable copy keeps."""
 
-import json
-import signal
 import subprocess
 
 import numpy as np
@@ -10,9 +8,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from ocrcli.batch.journal import Journal
-from ocrcli.results import Page
-from support import ROOT, ocr, start, texts, typed_pdf, wait_for, written
+from support import ROOT, model_of, ocr, texts, typed_pdf, written
 
 CASES = ROOT / "tests/data/cases"
 TYPED = b"BT /F 12 Tf 30 250 Td (Serial O0l1I-7O0l of the file) Tj ET "
@@ -50,7 +46,7 @@ def test_typed_text_is_taken_only_where_it_shows(reader, content, expected, tmp_
 
 
 def test_a_page_of_typed_text_costs_no_detector(reader, monkeypatch, tmp_path):
-    monkeypatch.setattr(reader.prepare().detector, "find", None)
+    monkeypatch.setattr(model_of(reader).detector, "find", None)
     (page,) = reader.spot(typed_pdf(tmp_path / "a.pdf", TYPED, Rotate=90)).pages
     assert (texts(page), page.rotation) == (["Serial O0l1I-7O0l of the file"], 90)
 
@@ -164,63 +160,3 @@ def test_images_are_bound_into_one_pdf(weights_dir, tmp_path):
 def test_a_page_that_must_be_shrunk_says_so(tmp_path):
     typed_pdf(tmp_path / "a.pdf", b"", MediaBox=[0, 0, 14400, 14400])
     assert "read at 39 dpi" in ocr("spot", tmp_path / "a.pdf", "-m", "shade").stderr
-
-
-def long_file(path, count):
-    first, *rest = (Image.new("L", (16, 16), 20 + number) for number in range(count))
-    first.save(path, save_all=True, append_images=rest)
-    return path
-
-
-# Notes each page that is read, and stalls at the seventh.
-WATCHED = """
-import os, time
-from ocrcli.reading.service import Service
-read = Service.read_page
-def watched(self, image, *more):
-    print("reading", image.index, flush=True)
-    time.sleep(999 * (image.index == 6 and "STALL" in os.environ))
-    return read(self, image, *more)
-Service.read_page = watched
-"""
-
-
-@pytest.mark.parametrize("output", ["out/", "out.json"])
-def test_a_killed_job_goes_on_from_its_page(output, tmp_path):
-    command = "spot", long_file(tmp_path / "a.tif", 10), "-o", output, "-m", "shade", "--threads", 1
-    job = start(*command, before=WATCHED, env={"STALL": 1}, cwd=tmp_path)
-    wait_for(lambda: len(list(tmp_path.rglob("[0-9].json"))) == 6)
-    job.send_signal(signal.SIGKILL)
-    job.communicate()
-    run = ocr(*command, before=WATCHED, cwd=tmp_path)
-    assert [line for line in run.stderr.splitlines() if "reading" in line] == [
-        f"reading {n}" for n in range(6, 10)
-    ]
-    result = json.loads((tmp_path / output.replace("/", "/a.tif.json")).read_text())
-    assert [texts(page) for page in result["pages"]] == [[f"shade {20 + number}"] for number in range(10)]
-    assert not list(tmp_path.rglob("[0-9].json"))
-
-
-def test_progress_counts_pages(tmp_path):
-    often = "import ocrcli.cli.progress as p; p.LOG_SECONDS = 0.05" + WATCHED
-    job = start("spot", long_file(tmp_path / "a.tif", 12), "-m", "shade", before=often, env={"STALL": 1})
-    assert any("0/1 files, page 6/12" in line for line in job.stderr)
-    job.kill()
-    job.communicate()
-
-
-def test_a_page_comes_back_from_the_journal_whole(reader, tmp_path):
-    (read,) = reader.spot(CASES / "turned_headers.png").pages
-    page = Page(*(getattr(read, name) for name in Page.__slots__))
-    journal = Journal(tmp_path / "pages", "key")
-    journal.add(page)
-    assert (journal.page(0), journal.page(1)) == (page, None)
-    (tmp_path / "pages/key/0.json").write_text('{"index": 0')
-    assert journal.page(0) is None
-
-
-def test_ray_shares_a_long_file_among_its_workers(tmp_path):
-    env = {"SHADE_SECONDS": 0.4, "SHADE_LOADS": tmp_path / "loads", "RAY_OVERRIDE_RESOURCES": '{"CPU": 2}'}
-    ocr(long_file(tmp_path / "a.tif", 40), "-o", tmp_path / "a.txt", "-m", "shade", "--ray", "local", env=env)
-    assert (tmp_path / "a.txt").read_text().split("\f") == [f"shade {20 + n}\n" for n in range(40)]
-    assert len(set((tmp_path / "loads").read_text().split())) == 2

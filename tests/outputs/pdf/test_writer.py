@@ -15,7 +15,7 @@ from ocrcli.inputs.options import PageRanges, ReadOptions
 from ocrcli.outputs.pdf.writer import PdfWriter
 from ocrcli.outputs.writer import Subject
 from ocrcli.results import Page
-from support import EXPECTED, INPUTS, line, typed_pdf, written
+from support import EXPECTED, INPUTS, executor_of, line, typed_pdf, written
 
 pytestmark = [
     pytest.mark.fast,
@@ -66,7 +66,7 @@ def rendered(path, like):
     ],
 )
 def test_pdftotext_finds_each_word_where_it_is_printed(reader, name, tmp_path):
-    pages = searchable(reader.read_page, INPUTS / name, tmp_path / "out.pdf")
+    pages = searchable(executor_of(reader).read_page, INPUTS / name, tmp_path / "out.pdf")
     sheets = ElementTree.fromstring(pdftotext(tmp_path / "out.pdf", "-bbox")).findall(".//{*}page")
     for page, sheet, lines in zip(pages, sheets, EXPECTED[name]["pages"], strict=True):
         assert sorted(word.text for word in sheet) == sorted(" ".join(lines).split())
@@ -82,7 +82,7 @@ def test_pdftotext_finds_each_word_where_it_is_printed(reader, name, tmp_path):
 
 
 def test_a_skewed_line_stays_whole(reader, tmp_path):
-    searchable(reader.read_page, INPUTS / "skewed_7.png", tmp_path / "out.pdf")
+    searchable(executor_of(reader).read_page, INPUTS / "skewed_7.png", tmp_path / "out.pdf")
     assert (
         pdftotext(tmp_path / "out.pdf", "-raw").split()
         == " ".join(EXPECTED["skewed_7.png"]["pages"][0]).split()
@@ -124,9 +124,9 @@ def test_a_jpeg_keeps_its_data_and_loses_its_metadata(orientation, tmp_path):
 
 def test_a_pdf_keeps_its_pages_and_gains_no_second_copy_of_its_text(reader, tmp_path):
     source, once, twice = INPUTS / "scan_three_pages.pdf", tmp_path / "once.pdf", tmp_path / "twice.pdf"
-    searchable(reader.read_page, source, once, pages=PageRanges.parse("2"))
+    searchable(executor_of(reader).read_page, source, once, pages=PageRanges.parse("2"))
     assert [bool(text) for text in pdftotext(once).split("\f")[:3]] == [False, True, False]
-    searchable(reader.read_page, once, twice)
+    searchable(executor_of(reader).read_page, once, twice)
     assert pdftotext(twice, "-raw").split() == " ".join(map(" ".join, EXPECTED[source.name]["pages"])).split()
     for before, after in zip(pypdf.PdfReader(source).pages, pypdf.PdfReader(twice).pages, strict=True):
         assert before.images[0].data == after.images[0].data
@@ -136,7 +136,7 @@ def test_a_pdf_keeps_its_pages_and_gains_no_second_copy_of_its_text(reader, tmp_
 def test_typeset_text_is_not_doubled(reader, typed_text, tmp_path):
     text = b"1 0 0 1 100 100 cm BT /F 12 Tf 20 60 Td (a wren sang - once more, as ever) Tj ET"
     typed_pdf(tmp_path / "a.pdf", text, CropBox=[90, 90, 400, 300])
-    read = partial(reader.read_page, options=ReadOptions(typed_text=typed_text))
+    read = partial(executor_of(reader).read_page, options=ReadOptions(typed_text=typed_text))
     (page,) = searchable(read, tmp_path / "a.pdf", tmp_path / "out.pdf")
     assert ("wren" in page.regions[0].text, page.regions[0].typed) == (True, typed_text)
     assert "/XObject" not in pypdf.PdfReader(tmp_path / "out.pdf").pages[0]["/Resources"]

@@ -2,18 +2,27 @@
 
 import filecmp
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from ocrcli.batch.finding import Input
-from ocrcli.batch.records import digest_of
-from ocrcli.errors import Notify, UsageError
-from ocrcli.files import move_over, scratch_folder, start_private
+from ocrcli.errors import InputError, Notify, UsageError
+from ocrcli.files import (
+    Data,
+    digest_of,
+    move_over,
+    opened,
+    replacing,
+    scratch_folder,
+    start_private,
+    storing,
+    write_durably,
+)
 from ocrcli.inputs.kinds import is_pdf_file, is_readable
-from ocrcli.outputs import Format
+from ocrcli.outputs import Format, Receive
+from ocrcli.outputs.delivery import Delivery
 from ocrcli.outputs.marks import is_our_picture, mark_pdf, origin_of_pdf
 
 
@@ -21,14 +30,14 @@ from ocrcli.outputs.marks import is_our_picture, mark_pdf, origin_of_pdf
 class NamedOutput:
     path: Path
     format: Format
-    inputs: Sequence[Input]  # as they were named
+    inputs: Mapping[str, str]  # This maps each input, as the user named it, to its path.
     force: bool = False
 
     def check(self, remedy: str = "--force") -> None:
         """Before any work. If its name is forgotten, `-o *.pdf` takes the first scan for the output."""
-        for item in self.inputs:
+        for source, path in self.inputs.items():
             with suppress(OSError):
-                if os.path.samestat(self.path.stat(), os.stat(0 if item.source == "-" else item.path)):
+                if os.path.samestat(self.path.stat(), os.stat(0 if source == "-" else path)):
                     raise UsageError(
                         f"The result would overwrite the input {self.path}.", "Choose another name."
                     )
@@ -37,6 +46,21 @@ class NamedOutput:
                 f"The result would overwrite {self.path}, {reason}.",
                 f"Choose another name, or replace it with {remedy}.",
             )
+
+    @contextmanager
+    def receiving(self, delivery: Delivery) -> Iterator[Receive]:
+        """Take the files of a single input. Further tables, and the pictures of pages, go beside this one."""
+        with storing(self.path), ExitStack() as staged:
+
+            def receive(format: Format, data: Data, label: str) -> None:
+                if label in ("", ".table1"):
+                    staging = self.staged(lambda: delivery.failed, delivery.notices.append)
+                else:
+                    self._check_unnamed(target := self.path.with_stem(self.path.stem + label), data)
+                    staging = replacing(target)
+                write_durably(staged.enter_context(staging), data)
+
+            yield receive
 
     @contextmanager
     def staged(self, has_failed: Callable[[], bool], notify: Notify) -> Iterator[Path]:
@@ -63,6 +87,14 @@ class NamedOutput:
                 return origin_of_pdf(found) == self._origin
         return False
 
+    def _check_unnamed(self, target: Path, data: Data) -> None:
+        if not os.path.lexists(target):
+            return
+        if target.exists() and any(map(target.samefile, self.inputs.values())):
+            raise would_overwrite(target)
+        if not (self.force or (target.is_file() and target.read_bytes() == opened(data).read())):
+            raise kept(target, "it exists, and -o does not name it")
+
     def _reason_to_keep(self) -> str | None:
         if self.force or not (_has_content(self.path) and is_readable(str(self.path))):
             return None
@@ -72,7 +104,7 @@ class NamedOutput:
         if origin is None:
             return None if is_our_picture(self.path) else "a picture or PDF that we didn't write"
         # Its original may be long gone, and among other PDFs it is as likely to be caught by `-o *.pdf`.
-        if origin != self._origin and any(is_pdf_file(item.path) for item in self.inputs):
+        if origin != self._origin and any(map(is_pdf_file, self.inputs.values())):
             return "the searchable copy of another file"
         return None
 
@@ -91,7 +123,15 @@ class NamedOutput:
     @property
     def _origin(self) -> str:
         """A digest of the inputs' last names, so that a folder can move and a shared PDF names no file."""
-        return digest_of([Path(item.source).absolute().name for item in self.inputs])[:16]
+        return digest_of([Path(source).absolute().name for source in self.inputs])[:16]
+
+
+def would_overwrite(target: Path) -> InputError:
+    return InputError(f"Its result would overwrite the input {target}.", "Choose another place with -o.")
+
+
+def kept(target: Path, reason: str) -> InputError:
+    return InputError(f"{target} was kept: {reason}.", "Move it, or replace it with --force.")
 
 
 def _has_content(path: Path) -> bool:

@@ -7,14 +7,14 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Self
 
-from ocrcli.batch.records import digest_of
+from ocrcli.files import digest_of
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.models import zoo
 from ocrcli.models.choice import ChosenModel
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
+class Provenance:
     digest: str
     model: str
     settings: str  # a digest of the options alone

@@ -7,10 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ocrcli.files import replacing
+from ocrcli.files import replacing, storing
 from ocrcli.results import Block, Cell, Kind, Page, Placeholder, Region, Word
-
-LONG = 8  # pages
 
 
 class Journal:
@@ -25,12 +23,12 @@ class Journal:
             return None
 
     def add(self, page: Page) -> None:
-        self._folder.parent.mkdir(parents=True, exist_ok=True)
-        self._folder.mkdir(mode=0o700, exist_ok=True)  # the result may be more private than its folder
-        with suppress(FileNotFoundError), replacing(self._own / f"{page.index}.json") as scratch:
-            scratch.write_text(
-                json.dumps(asdict(page), default=float)
-            )  # unless another job has just cleared it
+        with storing(self._folder):
+            self._folder.parent.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(mode=0o700, exist_ok=True)  # The result may be more private than its folder.
+            # The folder is gone if another job has just finished this file.
+            with suppress(FileNotFoundError), replacing(self._own / f"{page.index}.json") as scratch:
+                scratch.write_text(json.dumps(asdict(page), default=float))
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
