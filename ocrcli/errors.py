@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-Notify = Callable[[str], None]  # takes one line for the user
+Notify = Callable[[str], None]  # It takes one line for the user.
 
 
 class OcrError(Exception):
@@ -50,7 +50,7 @@ class FallbackWarning(UserWarning):
 
 
 class NoticeWarning(UserWarning):
-    """What the command would say on standard error about a job that it has done."""
+    """This carries a notice that the command would print on standard error."""
 
 
 class UnreadWarning(NoticeWarning):
@@ -58,12 +58,12 @@ class UnreadWarning(NoticeWarning):
 
 
 def unexpected(error: Exception) -> InputError:
-    """An exception that is none of ours costs only the input that raised it."""
+    """Wrap another library's exception, so that it fails only the input that caused it."""
     return InputError(f"Reading it failed with {type(error).__name__}: {describe(error)}.")
 
 
 def describe(error: BaseException) -> str:
-    """Another library's error as one line."""
+    """Put another library's error on one line."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return " ".join(str(error).split()).rstrip(".") or type(error).__name__

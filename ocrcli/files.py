@@ -15,7 +15,7 @@ from typing import IO
 
 from ocrcli.errors import InputError, OutputError, describe
 
-Data = bytes | IO[bytes]  # a file for what may be too large to hold
+Data = bytes | IO[bytes]  # A result that may be too large for memory is an open file.
 
 _FAULTS_OF_A_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EILSEQ)
 _scratch_folders: set[Path] = set()
@@ -32,20 +32,20 @@ def digest_of(facts: object) -> str:
 
 
 def stamp_of(path: Path | str) -> list[int]:
-    """The change time is last: it catches a copy that keeps the old date, but a rename alters it too."""
+    """The last item, the change time, reveals a copy that keeps the old date. A rename alters it too."""
     status = os.stat(path)
     return [status.st_size, status.st_mtime_ns, status.st_ino, status.st_ctime_ns]
 
 
 def opened(data: Data) -> IO[bytes]:
-    """At its start."""
+    """Return the data as a file that is positioned at its start."""
     file = BytesIO(data) if isinstance(data, bytes) else data
     file.seek(0)
     return file
 
 
 def write_durably(path: Path, data: Data) -> None:
-    """On the disk before it gets its real name, so that a power cut can't leave it empty."""
+    """Write through to the disk, so that a power cut after a rename can't leave the file empty."""
     with path.open("wb") as file:
         shutil.copyfileobj(opened(data), file)
         file.flush()
@@ -54,7 +54,7 @@ def write_durably(path: Path, data: Data) -> None:
 
 @contextmanager
 def scratch_folder(parent: Path, prefix: str = ".") -> Iterator[Path]:
-    """Removed at the end of the block, or by `remove_scratch_folders` if the program ends first."""
+    """The folder is removed after the block, or by `remove_scratch_folders` if the program ends first."""
     folder = parent / f"{prefix}{uuid.uuid4().hex}.part"
     with _scratch_lock:
         folder.mkdir(parents=True)
@@ -68,43 +68,43 @@ def scratch_folder(parent: Path, prefix: str = ".") -> Iterator[Path]:
 
 
 def remove_scratch_folders() -> None:
-    """The last thing before exit. The lock is kept, so that no thread still at work makes another."""
+    """Call this just before exit. It keeps the lock, so that no running thread makes another folder."""
     _scratch_lock.acquire()
     for folder in _scratch_folders:
         remove_folder_in_use(folder)
 
 
 def remove_folder_in_use(folder: Path) -> None:
-    """Renamed first, so that other threads can't add files while it is emptied."""
+    """The folder is renamed first, so that other threads can't add files while it is emptied."""
     with suppress(OSError):
         folder = folder.rename(folder.with_name(f"{folder.name}.gone"))
     shutil.rmtree(folder, ignore_errors=True)
 
 
 def start_private(scratch: Path, target: Path) -> None:
-    """A file that will replace another is its owner's alone until it gets that one's permissions."""
+    """Keep a replacement private until `move_over` gives it the permissions of the old file."""
     if target.is_file():
         scratch.touch(0o600)
 
 
 def move_over(scratch: Path, target: Path, like: Path | None = None) -> None:
-    """In one step. The file gets the owner and the permissions of `like`, or of the one that it replaces."""
+    """Replace `target` atomically. The file gets the owner and permissions of `like`, or of `target`."""
     like = like or target
     target.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileNotFoundError):
         old = like.stat()
         if hasattr(os, "chown"):
             for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
-                with suppress(OSError):  # only root may give a file away
+                with suppress(OSError):  # Only root may change a file's owner.
                     os.chown(scratch, owner, group)
-        with suppress(PermissionError):  # some file systems have no permissions
+        with suppress(PermissionError):  # Some file systems have no permissions.
             shutil.copymode(like, scratch)
     scratch.replace(target)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that takes the place of `path`, if the block succeeds."""
+    """Yield a scratch path that takes the place of `path`, if the block succeeds."""
     with scratch_folder(path.parent) as folder:
         start_private(scratch := folder / "new", path)
         yield scratch
@@ -127,7 +127,7 @@ def storing(place: Path | str) -> Iterator[None]:
 
 
 def cache_folder() -> Path:
-    """Where converted models are kept. Deleting it loses nothing but time."""
+    """Return the folder of converted models. Deleting it loses nothing but time."""
     if chosen := os.environ.get("OCR_CACHE_DIR"):
         return Path(chosen).expanduser()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ocrcli"
@@ -139,7 +139,7 @@ def seal(path: Path) -> None:
 
 
 def is_sealed(path: Path) -> bool:
-    """Whether a cached file is still as it was written."""
+    """Tell whether a cached file is still as it was written."""
     try:
         return _seal_of(path).read_bytes() == sha256_of(path).encode()
     except OSError:
@@ -153,7 +153,7 @@ def keep_sealed(path: Path, data: bytes) -> None:
 
 
 def read_sealed(path: Path) -> bytes | None:
-    """None unless the cached file is still as it was written."""
+    """Return a cached file's bytes, or None if they are not as they were written."""
     with suppress(OSError):
         data = path.read_bytes()
         if _seal_of(path).read_bytes() == hashlib.sha256(data).hexdigest().encode():

@@ -25,17 +25,17 @@ from ocrcli.reading.service import as_file, decode_in_process
 if TYPE_CHECKING:
     from ocrcli.inputs.page import PageImage
 
-PREVIEW = 1600  # pixels a side, at most
+PREVIEW_PIXELS = 1600  # A notebook's picture is at most this wide and high.
 
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where the pixels can be had again. Those of a file are not kept."""
+    """Where a result's pixels come from. A file's pixels are not kept, but are decoded again if needed."""
 
     source: Path | bytes | PageImage
     task: Task
     options: ReadOptions
-    stamp: Sequence[int] = ()  # a file's, when it was read
+    stamp: Sequence[int] = ()  # This is the file's stamp at the time when it was read.
 
     @contextmanager
     def opened(self, options: ReadOptions) -> Iterator[tuple[Path, Iterator[PageImage]]]:
@@ -51,7 +51,7 @@ class Origin:
 
 
 class _Sourced:
-    """The origin is no field, so results compare, print and convert as plain data."""
+    """The origin is not a dataclass field, so results compare, print and convert as plain data."""
 
     _origin: Origin | None = None
 
@@ -77,14 +77,14 @@ class Page(results.Page, _Sourced):
         return markdown_of(self)
 
     def _repr_jpeg_(self) -> bytes | None:
-        """For notebooks."""
+        """Notebooks call this to show the page."""
         from ocrcli.outputs.drawing import draw
 
         if self._origin is None:
             return None
         with self._pixels(self._origin.options.only([self.index])) as (_, images):
             picture = draw(self, next(images))
-        picture.thumbnail((PREVIEW, PREVIEW))
+        picture.thumbnail((PREVIEW_PIXELS, PREVIEW_PIXELS))
         picture.save(data := BytesIO(), "JPEG", quality=90)
         return data.getvalue()
 
@@ -117,7 +117,7 @@ class Document(_Sourced):
         return markdown_of(*self.pages)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """In the format that its suffix names, as `-o` would. `force` is `--force`."""
+        """Write the format that the suffix names, as `-o` does. `force` acts as `--force` does."""
         from ocrcli.outputs.writer import Subject, write_pages
 
         target, origin = Path(path).expanduser().resolve(), self._origin
@@ -142,5 +142,5 @@ class Document(_Sourced):
         return self.pages[0]._repr_jpeg_()
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Without the origin, which may hold a password or a whole picture."""
+        """Pickles leave out the origin, which may hold a password or a whole picture."""
         return Document, (self.source, self.model, self.pages)

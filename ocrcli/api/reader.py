@@ -29,9 +29,9 @@ if TYPE_CHECKING:
     from ocrcli.reading.service import ReadPages
 
     Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Array | Image
-    Pages = str | int | Iterable[int] | None  # counted from 1
+    Pages = str | int | Iterable[int] | None  # Pages are counted from 1.
 
-AHEAD = 4  # sources in work or waiting, for each core
+SOURCES_PER_CORE = 4  # `spot_many` has this many in work or waiting.
 
 
 class Reader:
@@ -54,7 +54,7 @@ class Reader:
         password: str | None = None,
         crop: Sequence[float] | None = None,
     ) -> Document:
-        """Where the text is in a file, its bytes, a Pillow image, or a uint8 array (grey, RGB or RGBA)."""
+        """Find the text in a file, its bytes, a Pillow image, or a uint8 array (grey, RGB or RGBA)."""
         return self._read(source, Task.DETECT, read_options(pages, dpi, password, crop=crop))
 
     def spot(
@@ -68,11 +68,11 @@ class Reader:
         min_score: float | None = None,
         pdf_text: str = "auto",
     ) -> Document:
-        """Where the text is, and what it says."""
+        """Find the text and read it. The sources are those of `detect`."""
         return self._read(source, Task.SPOT, read_options(pages, dpi, password, min_score, pdf_text, crop))
 
     def spot_many(self, sources: Iterable[Source], **options: Any) -> Iterator[Document | InputError]:
-        """In order, on all cores, with `spot`'s options. A bad source yields its error."""
+        """Read on all cores with `spot`'s options, and yield in order. A bad source yields its error."""
         if isinstance(sources, str | bytes | os.PathLike):
             raise UsageError("spot_many takes several sources.", "Put this one in a list, or use spot.")
 
@@ -88,7 +88,7 @@ class Reader:
         try:
             for source in sources:
                 pending.append(pool.submit(spot, _taken(source)))
-                if len(pending) > AHEAD * threads:
+                if len(pending) > SOURCES_PER_CORE * threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -140,7 +140,7 @@ def _origin(source: Any, task: Task, options: ReadOptions) -> Origin:
 
 
 def _taken(source: Any) -> Any:
-    """An open file's bytes, read at once, since its owner may close it."""
+    """Read an open file at once, since its owner may close it. Other sources need no reading."""
     if isinstance(source, bytearray | memoryview):
         return bytes(source)
     return source.read() if hasattr(source, "read") and not isinstance(source, io.TextIOBase) else source
@@ -161,8 +161,8 @@ def load(
 ) -> Reader:
     """Choose a model, and fetch the weights that `task` needs unless they are here.
 
-    `notify` hears of downloads and terms. Without it, terms are a `NoticeWarning`. If no variant is named and
-    the default can't be fetched, the plugin's built-in one answers, with a `FallbackWarning`.
+    `notify` is told of downloads and licence terms. Without it, terms are a `NoticeWarning`. If no variant
+    is named and the default can't be fetched, the built-in one is used, with a `FallbackWarning`.
     """
     if task not in set(Task):
         raise UsageError(f"There is no task '{task}'.", "Choose detect or spot.")

@@ -23,7 +23,7 @@ from ocrcli.models.choice import ChosenModel, ModelChoice
 RETRIES = 3
 MAX_TASK_PAGES = 16  # One task reads at most this many pages of a long file.
 
-_Reply = tuple[Outcome | OcrError, list[str]]  # with the worker's warnings
+_Reply = tuple[Outcome | OcrError, list[str]]  # The list holds the worker's warnings.
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +54,8 @@ class Cluster:
                 gpus = 0
         threads = choice.threads or (2 if gpus else 1)
         largest = max(int(node["Resources"].get("CPU", 0)) for node in ray.nodes())
-        threads = min(threads, largest or threads)  # or no node could ever take a task
-        self.capacity = 2 * (gpus or max(cores // threads, 1))  # a worker's next file is already waiting
+        threads = min(threads, largest or threads)  # With more, no node could ever take a task.
+        self.capacity = 2 * (gpus or max(cores // threads, 1))  # Each worker has a next file waiting.
         choice = replace(choice.absolute(), device=choice.device if gpus else "cpu", threads=threads)
         self._ray, self._warn, self._on_page = ray, warn, on_page
         self._assignment = ray.put(replace(assignment, choice=choice))
@@ -116,7 +116,7 @@ def joined(
     if choice.device not in ("auto", "cpu", "cuda"):
         raise UsageError(f"Ray can't be told to use {choice.device}.", "Choose auto, cpu or cuda.")
     if address == "local":
-        # Read when Ray is imported: stay on loopback, and keep this machine's other users out.
+        # Ray reads these when it is imported. They keep it on loopback, and keep other users out.
         os.environ.update(
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex()
         )
@@ -137,7 +137,7 @@ def joined(
                 )
         else:
             ray.init(address, **quietly)
-    except Exception as error:  # Ray raises many unrelated types
+    except Exception as error:  # Ray raises many unrelated types.
         raise DeviceError(f"Can't use Ray at {address}: {describe(error)}.") from error
     try:
         choice = choice.fixed_to(model)
@@ -151,7 +151,7 @@ def joined(
             shutil.rmtree(context.address_info["session_dir"], ignore_errors=True)
 
 
-_workers: dict[str, Worker] = {}  # this process's worker, kept between tasks
+_workers: dict[str, Worker] = {}  # This keeps the process's worker between tasks.
 
 
 def _gpu_fault() -> str | None:
@@ -174,5 +174,5 @@ def _process(
             _workers[assignment.id] = Worker(model, assignment.options, assignment.destination, files=1)
         worker = _workers[assignment.id]
         return worker.read_ahead(item, pages) if pages else worker.process(item, sharing=sharing), warnings
-    except OcrError as error:  # returned, or Ray would wrap it in a traceback
+    except OcrError as error:  # It is returned, since Ray would wrap a raised error in a traceback.
         return error, warnings

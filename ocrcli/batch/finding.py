@@ -18,10 +18,10 @@ _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Informat
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    source: str  # as the user would name it
-    path: str  # absolute
-    name: str  # of its result within an output folder, less the format's suffix
-    error: InputError | None = None  # known before reading
+    source: str  # This is the path as the user would write it.
+    path: str  # This path is absolute.
+    name: str  # Its result has this name in an output folder, plus the format's suffix.
+    error: InputError | None = None  # This is a fault that is known before the file is read.
 
 
 class Passed(StrEnum):
@@ -43,16 +43,16 @@ class Finder:
     roots: Sequence[Input]
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    is_result: Callable[[str], bool] = _never  # our own output, among the inputs
+    is_result: Callable[[str], bool] = _never  # It recognises our own output among the inputs.
 
     def __iter__(self) -> Iterator[Input | Passed]:
-        """Lazily and in a stable order. Only one folder's listing at each depth is held."""
+        """Walk lazily and in a stable order. Only one folder's listing is held at each depth."""
         real_roots = {os.path.realpath(root.path) for root in self.roots}
         seen: set[str] = set()
         for root in self.roots:
             if os.path.isdir(root.path):
                 yield from self._walk(root, real_roots, seen)
-            elif len(self.roots) > 1 and self.is_result(root.path):  # as `*.pdf` gives on a second run
+            elif len(self.roots) > 1 and self.is_result(root.path):  # `*.pdf` finds these on a rerun.
                 yield Passed.RESULT
             else:
                 yield root if self._is_wanted(root.source) else Passed.FILTERED
@@ -119,8 +119,8 @@ class Finder:
 
 
 def name_roots(arguments: Sequence[str], stdin: Path | None = None) -> list[Input]:
-    """A lone folder's contents go straight into the output folder. Several paths each keep their last
-    part, and as many parents as tell them apart. A path inside another folder given is left to that one.
+    """A single folder's results go straight into the output folder. Several paths each keep their last
+    part, and as many parents as tell them apart. A path that another argument contains is dropped.
     """
     paths = {str(stdin) if argument == "-" else _absolute(argument): argument for argument in arguments}
     for path in list(paths):
@@ -147,7 +147,7 @@ def name_roots(arguments: Sequence[str], stdin: Path | None = None) -> list[Inpu
 
 
 def _absolute(argument: str) -> str:
-    """`link/..` is the parent of the link's target, so it can't be shortened by its spelling."""
+    """`link/..` is the parent of the link's target, so `..` can't simply be cancelled against `link`."""
     return os.path.realpath(argument) if ".." in Path(argument).parts else os.path.abspath(argument)
 
 
@@ -157,7 +157,7 @@ def _is_found_in(folder: Path, path: Path) -> bool:
 
 
 def _leads_back(link: str, real_roots: set[str]) -> bool:
-    """Into an input folder, which is read under its own name, or to a folder that holds one."""
+    """Tell whether a link points into an input folder, which is read anyway, or to a parent of one."""
     target = Path(os.path.realpath(link))
     return any(target.is_relative_to(root) or Path(root).is_relative_to(target) for root in real_roots)
 
@@ -170,5 +170,5 @@ def _matches(patterns: Sequence[str], relative: str) -> bool:
 
 
 def _natural(name: str) -> tuple[str, str]:
-    """page2 before page10."""
+    """Make a sort key that puts page2 before page10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold()), name

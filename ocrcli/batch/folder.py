@@ -1,4 +1,4 @@
-"""An output folder that a job can be killed over, run into again, or share with another job."""
+"""An output folder. A job that writes to it can be killed, run again, or run beside another job."""
 
 import hashlib
 import os
@@ -40,23 +40,23 @@ _LABEL = re.compile(r"\.page\d+(?=\.jpg$)|\.table\d+(?=\.csv$)")
 class Folder:
     """Without `force`, it replaces only the results that it wrote and that are unchanged."""
 
-    path: str  # real and absolute
+    path: str  # It is absolute, with links resolved.
     suffixes: Mapping[Format, str]
     provenance: Provenance
-    finder: Finder  # of the job's inputs
+    finder: Finder  # It lists the job's inputs.
     force: bool = False
     run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """Holds this run's scratch folder, and clears away those of runs that were killed."""
+        """Hold this run's scratch folder, and remove those of runs that were killed."""
         from filelock import FileLock, Timeout
 
         runs = self._scratch.parent
         lock = FileLock(f"{self._scratch}.lock")
         with storing(self.path):
             runs.mkdir(parents=True, exist_ok=True)
-            with FileLock(runs.with_suffix(".lock")):  # no run is swept between making its lock and taking it
+            with FileLock(runs.with_suffix(".lock")):  # This protects a run that is just starting.
                 for path in list(runs.glob("*.lock")):
                     with suppress(Timeout, PermissionError):
                         with FileLock(path, blocking=False):
@@ -75,7 +75,7 @@ class Folder:
         return not self.force and all(self._is_current(item, suffix) for suffix in self.suffixes.values())
 
     def holds(self, path: str) -> bool:
-        """Whether this is one of our results, and so no input. Its name tells, should its record be lost."""
+        """Tell whether a path is one of our results. If its record is lost, its name decides."""
         folder, base = os.path.split(path)
         name = os.path.join(_real(folder), base).removeprefix(os.path.join(self.path, ""))
         if os.path.isabs(name):
@@ -93,7 +93,7 @@ class Folder:
 
     @contextmanager
     def receiving(self, item: Input, delivery: Delivery) -> Iterator[Receive]:
-        try:  # before reading, so that a change while we read is noticed next time
+        try:  # This comes first, so that the next run notices a change during the reading.
             source = Fingerprint.of(item.path) if os.path.isfile(item.path) else _NO_INPUT
         except OSError as error:
             raise unreadable(error) from error
@@ -109,7 +109,7 @@ class Folder:
                 for format, files in staged.items():
                     try:
                         self._publish(item.name + self.suffixes[format], source, files, delivery.failed)
-                    except InputError as error:  # the other formats are still written
+                    except InputError as error:  # The other formats are still written.
                         refusals.append(error)
             if refusals:
                 raise InputError(" ".join(error.message for error in refusals), refusals[0].hint)
@@ -136,12 +136,12 @@ class Folder:
         write_durably(scratch, data)
 
     def _publish(self, key: str, source: Fingerprint, staged: dict[str, Path], failed: bool = False) -> None:
-        """The record goes first. It counts only once the files match it, and marks them as ours before."""
+        """Write the record first, so that the files are known as ours even if the job is then killed."""
         earlier = Record.read(self._record_path(key))
         files = {name: Fingerprint.of(scratch, will_move=True) for name, scratch in staged.items()}
         present = [name for name in files if os.path.lexists(os.path.join(self.path, name))]
         replaces = [self._check_replaceable(key, name, files[name], source) for name in present]
-        self._remove_unchanged(key, earlier, but=staged)  # pages and tables that are gone
+        self._remove_unchanged(key, earlier, but=staged)  # The new result may lack some pages or tables.
         # A failed result gets no digest, so that it never counts as current.
         made = replace(self.provenance, digest="", settings="") if failed else self.provenance
         record = Record(made.digest, source, files, made.model, made.settings, list(filter(None, replaces)))
@@ -150,7 +150,7 @@ class Folder:
             move_over(scratch, Path(self.path, name))
 
     def _check_replaceable(self, key: str, name: str, new: Fingerprint, source: Fingerprint) -> str | None:
-        """The SHA-256 of the file that is there, if it is ours. Raises if that file must stay."""
+        """Return the SHA-256 of the existing file if it is ours. Raise if that file must stay."""
         target, earlier = Path(self.path, name), Record.read(self._record_path(key))
         sha256 = sha256_of(target) if target.is_file() and not target.is_symlink() else None
         if sha256 == new.sha256:
@@ -175,7 +175,7 @@ class Folder:
 
     @cached_property
     def _inputs(self) -> set[tuple[int, int]]:
-        """All that the job was given, by any link. Listed only when a picture is in a result's way."""
+        """Identify every input by its inode. This is needed only when a picture is in a result's way."""
         found = (item.path for item in self.finder if isinstance(item, Input))
         return {_identity(path) for path in found if os.path.exists(path)}
 
@@ -183,7 +183,7 @@ class Folder:
         record = Record.read(self._record_path(item.name + suffix))
         if not record or not self._is_as_good(record) or not (source := record.input.renewed(item.path)):
             return False
-        if not record.files and suffix != Format.CSV.suffix:  # only an input with no table has no file
+        if not record.files and suffix != Format.CSV.suffix:  # Only CSV may have no file.
             return False
         files = {}
         for name, fingerprint in record.files.items():
@@ -191,12 +191,12 @@ class Folder:
                 return False
             files[name] = renewed
         if (source, files) != (record.input, record.files) and self._scratch.exists():
-            with storing(self.path):  # so that the next run need not read them again
+            with storing(self.path):  # With new stamps, the next run need not hash the files again.
                 self._write_record(item.name + suffix, replace(record, input=source, files=files))
         return True
 
     def _is_as_good(self, record: Record) -> bool:
-        """A model that only stands in leaves the results of the better one alone."""
+        """A fallback model does not redo the results of the better model that it stands in for."""
         better = (self.provenance.stands_in_for, self.provenance.settings) == (record.model, record.settings)
         return better or record.recipe == self.provenance.digest
 

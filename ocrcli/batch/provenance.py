@@ -1,4 +1,4 @@
-"""All that decides a result. The hardware is left out, so a job can resume on another machine."""
+"""Everything that decides a result except the hardware, so that a job can resume on another machine."""
 
 import hashlib
 import sys
@@ -17,7 +17,7 @@ from ocrcli.models.choice import ChosenModel
 class Provenance:
     digest: str
     model: str
-    settings: str  # a digest of the options alone
+    settings: str  # This is a digest of the options alone.
     stands_in_for: str | None
 
     @classmethod
@@ -40,7 +40,7 @@ class Provenance:
 
 
 def program_version(model: ChosenModel) -> str:
-    """Of the core and the plugin. Their source counts too, since a checkout changes between versions."""
+    """Hash the versions of the core and the plugin, and their source, which changes in a checkout."""
     entry_point = entry_points(group=zoo.GROUP)[model.entry.plugin_name]
     digest = hashlib.sha256(str(entry_point.dist and entry_point.dist.version).encode())
     for name in ("ocrcli", entry_point.module.partition(".")[0]):
@@ -49,5 +49,5 @@ def program_version(model: ChosenModel) -> str:
         files = [file for folder in getattr(module, "__path__", ()) for file in Path(folder).rglob("*.py")]
         for file in sorted(files or [Path(module.__file__ or "")], key=Path.as_posix):
             if file.is_file():
-                digest.update(b"\n".join(file.read_bytes().splitlines()))  # alike on Windows
+                digest.update(b"\n".join(file.read_bytes().splitlines()))  # Line endings must not count.
     return digest.hexdigest()

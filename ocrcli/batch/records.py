@@ -14,7 +14,7 @@ SCHEMA = 1
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
     sha256: str
-    stamp: list[int]  # size first. While the stamp holds, the file need not be read again.
+    stamp: list[int]  # See `stamp_of`. While the stamp is the same, the file need not be hashed again.
 
     def __post_init__(self) -> None:
         if not (isinstance(self.stamp, list) and len(self.stamp) in (0, 3, 4)):
@@ -26,7 +26,7 @@ class Fingerprint:
         return cls(sha256_of(Path(path)), stamp[:-1] if will_move else stamp)
 
     def renewed(self, path: str) -> Self | None:
-        """Itself if the file is untouched, a new one if it was only copied or touched, else None."""
+        """Return the file's present fingerprint, or None if its content has changed."""
         try:
             stamp = stamp_of(path)[: len(self.stamp)]
             if stamp and stamp == self.stamp:
@@ -42,17 +42,17 @@ class Fingerprint:
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    recipe: str  # a digest of the program, the model, the weights and the settings
+    recipe: str  # This is `Provenance.digest`. Stored records have it under this name.
     input: Fingerprint
-    files: dict[str, Fingerprint]  # by name within the output folder
+    files: dict[str, Fingerprint]  # The keys are names within the output folder.
     model: str | None = None
-    settings: str | None = None  # a digest of the options alone
-    #: The SHA-256 of our results that these files take the place of. A killed run may have left those.
+    settings: str | None = None  # This is a digest of the options alone.
+    #: These are the SHA-256 digests of our earlier results, which a killed run may have left in place.
     replaces: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: str) -> Self | None:
-        """None unless the record is sound. The work is then redone."""
+        """Return None if the record is missing or damaged. The work is then redone."""
         try:
             with open(path, "rb") as file:
                 data = json.loads(file.read())

@@ -7,7 +7,7 @@ from typing import Protocol
 from ocrcli.batch.finding import Input
 from ocrcli.batch.worker import Outcome
 
-BACKLOG = 16  # files queued for each one in work, so that one slow file doesn't idle the rest
+BACKLOG_FILES = 16  # This many are queued for each file in work, so that a slow one holds up no other.
 
 
 class WorkerPool(Protocol):
@@ -31,7 +31,7 @@ def run(
 
     def collect(block: bool) -> Iterator[Outcome]:
         watched = pending[:1] if ordered else pending
-        # In short waits, since Windows delivers Ctrl-C only between them.
+        # The waits are short, since Windows delivers Ctrl-C only between them.
         for future in wait(watched, 0.5 if block else 0, FIRST_COMPLETED).done:
             pending.remove(future)
             yield future.result()
@@ -49,7 +49,7 @@ def run(
                 pending.append(threads.submit(workers.process, item))
             if pending:
                 yield from collect(block=False)
-            while workers and len(pending) >= BACKLOG * workers.capacity:
+            while workers and len(pending) >= BACKLOG_FILES * workers.capacity:
                 yield from collect(block=True)
         while pending:
             yield from collect(block=True)

@@ -22,18 +22,18 @@ from ocrcli.reading.service import Service
 MIN_JOURNAL_PAGES = 8  # A file with fewer pages is read again from its start if the job is killed.
 MIN_SHARED_PAGES = 8  # With fewer pages left to read, a file is not shared among Ray's workers.
 
-OnPage = Callable[[Input, int, int], None]  # how many of that input's pages are done, and how many it has
+OnPage = Callable[[Input, int, int], None]  # It gets an input, its finished pages and its total.
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     item: Input
     pages: int = 0
-    printed: bytes = b""  # for standard output
+    printed: bytes = b""  # This goes to standard output.
     error: str | None = None
     skipped: bool = False
     notices: tuple[str, ...] = ()
-    to_share: Sequence[int] = ()  # pages that must be read first; then nothing was written
+    to_share: Sequence[int] = ()  # If this lists pages, they must be read first, and nothing was written.
 
 
 class Worker:

@@ -18,7 +18,7 @@ from ocrcli.outputs import Format
 from ocrcli.plugin import Task
 from ocrcli.processes.runtime import tune_process
 
-SIGNALLED = 128  # shells add the signal's number to this
+SIGNALLED = 128  # Shells add the signal's number to this.
 INTERRUPTED = SIGNALLED + signal.SIGINT
 
 app = typer.Typer(
@@ -54,7 +54,7 @@ def _options(
 
 
 def _names_no_command(arguments: list[str]) -> bool:
-    """As in `ocr photo.jpg`. A bare word that is no file is more likely a mistyped command."""
+    """Recognise `ocr photo.jpg`. A plain word that names no file is more likely a mistyped command."""
     commands = {*Task, "models", "serve", "eval", "train", "export"}
     own_options = ("-h", "--help", "--version", "--install-completion", "--show-completion")
     if not arguments or arguments[0] in commands or arguments[0] in own_options:
@@ -73,7 +73,7 @@ def main() -> NoReturn:
             ["spot", *arguments] if is_short else arguments,
             prog_name="ocr",
             obj=Format.TEXT if is_short else None,
-            windows_expand_args=False,  # it would also expand patterns and passwords
+            windows_expand_args=False,  # Typer would also expand patterns and passwords.
         )
     except SystemExit as ended:
         code = int(ended.code or 0)

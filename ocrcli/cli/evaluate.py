@@ -33,29 +33,28 @@ EXAMPLES = (
 
 def evaluate(
     labelled: Annotated[
-        Path, typer.Argument(metavar="SET", help="A folder of labelled images, or its label file.")
+        Path, typer.Argument(metavar="SET", help="Give a folder of labelled images, or its label file.")
     ],
     as_json: options.AsJson = False,
     lines: Annotated[
-        bool | None, Option("--lines/--words", help="What a label is; by default their texts tell.")
+        bool | None, Option("--lines/--words", help="Say what each label holds. By default that is guessed.")
     ] = None,
     results: Annotated[
-        Path | None, Option(metavar="FILE", help="Score this JSON Lines file; run no model.")
+        Path | None, Option(metavar="FILE", help="Score this JSON Lines file, and run no model.")
     ] = None,
     pictures: Annotated[
         Path | None, Option(metavar="DIR", help="Draw the worst images into this new folder.")
     ] = None,
-    worst: Annotated[int, Option(min=1, metavar="N", help="How many to draw.")] = 10,
+    worst: Annotated[int, Option(min=1, metavar="N", help="Draw this many images.")] = 10,
     models: Annotated[
         list[str] | None,
-        Option(
+        options.model_option(
             "--model",
             "-m",
             envvar="OCR_MODEL",
             metavar="NAME",
-            help="A plugin or plugin:variant from `ocr models`. Repeat it to compare several.",
+            help="Use this plugin or plugin:variant from `ocr models`. Repeat it to compare several.",
             autocompletion=options.complete_model,
-            rich_help_panel=options.MODEL_PANEL,
         ),
     ] = None,
     lang: options.Lang = None,
@@ -76,7 +75,7 @@ def evaluate(
     samples = read_set(labelled, notify)
     style = LabelStyle.of(label for sample in samples for label in sample.labels)
     style = style if lines is None else replace(style, by_line=lines)
-    chosen = []  # all first, so that a wrong name costs no run
+    chosen = []  # All models are looked up first, so that a wrong name is reported before any work.
     for model in () if results else dict.fromkeys(models or [zoo.DEFAULT_MODEL]):
         task = options.fullest_task(model)
         choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)

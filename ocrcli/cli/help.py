@@ -1,4 +1,4 @@
-"""Help in the user's words. Typer's own names Python's types."""
+"""Formats help pages. Typer's own would show the names of Python types."""
 
 from collections import defaultdict
 from typing import Any
@@ -32,11 +32,11 @@ class _PlainHelp:
 
 
 class Command(_PlainHelp, TyperCommand):
-    """Its `epilog` holds examples, one a line."""
+    """A command whose `epilog` holds examples, one on each line."""
 
 
 class Group(_PlainHelp, TyperGroup):
-    """Likewise."""
+    """A group of commands whose `epilog` holds examples, one on each line."""
 
 
 def _described(option: TyperOption) -> tuple[str, str]:

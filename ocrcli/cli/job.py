@@ -1,4 +1,4 @@
-"""Runs `ocr detect` or `ocr spot`: inputs in, results out, an exit code back."""
+"""Runs `ocr detect` or `ocr spot` on its inputs, and returns the exit code."""
 
 import os
 import shutil
@@ -29,7 +29,8 @@ from ocrcli.outputs import Format
 from ocrcli.outputs.json import failure_line
 from ocrcli.outputs.named_output import NamedOutput
 
-PIPE_CLOSED = 141  # as the shell reports for any filter
+PIPE_CLOSED = 141  # The shell reports this for any program whose pipe is closed.
+_DESCRIPTORS = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")  # In a decoder's process, these are other files.
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Job:
     force: bool
     ray: str | None
     quiet: bool
-    usual: Format = Format.JSON  # where neither -f nor -o names one
+    default_format: Format = Format.JSON  # It is used if neither -f nor -o names a format.
 
     def run(self, arguments: Sequence[str]) -> int:
         progress = Progress()
@@ -101,7 +102,7 @@ class Job:
             stack.enter_context(_summing_up(progress))
 
         def start_workers() -> runner.WorkerPool:
-            if not self.quiet:  # results on the same terminal would tear the bar
+            if not self.quiet:  # There is no bar if results are printed on the same terminal.
                 stack.enter_context(
                     progress.shown(finder, bar=not (write and not target.file and stdout.isatty()))
                 )
@@ -112,7 +113,7 @@ class Job:
                     self.ray, self.choice, model, self.options, destination, notify, progress.on_page
                 )
                 workers = stack.enter_context(cluster)
-                stop_on_signals()  # Ray has put its own handler in place of ours
+                stop_on_signals()  # Ray has replaced our handler with its own.
                 return workers
             size_known = not any(os.path.isdir(root.path) for root in roots)
             return Worker(
@@ -128,10 +129,12 @@ class Job:
                     write(_printed(outcome, next(iter(target.suffixes)), first=progress.finished == 1))
 
     def _target(self, roots: Sequence[Input], many: bool) -> Target:
-        return choose_target(self.output, self.formats, self.choice.task, roots, many, self.usual, self.force)
+        return choose_target(
+            self.output, self.formats, self.choice.task, roots, many, self.default_format, self.force
+        )
 
     def _model(self) -> ChosenModel:
-        # With Ray the devices are the workers' affair; here only the weights are checked.
+        # With Ray, the workers choose their devices. Only the weights are checked here.
         choice = replace(self.choice, device="cpu") if self.ray else self.choice
         return choice.resolve(notify, notify, fall_back=True)
 
@@ -149,11 +152,8 @@ def _are_many(arguments: Sequence[str]) -> bool:
 
 
 def _spooled(root: Input, stack: ExitStack) -> Input:
-    """Standard input or a pipe becomes a file, since decoders seek."""
-    # A decoder's own descriptors are not the command's.
-    is_descriptor = root.path.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/fd/")) and os.path.exists(
-        root.path
-    )
+    """Copy standard input or a pipe to a file, since decoders need to seek."""
+    is_descriptor = root.path.startswith(_DESCRIPTORS) and os.path.exists(root.path)
     if root.source != "-" and not (is_descriptor or Path(root.path).is_fifo()):
         return root
     if root.source in ("-", "/dev/stdin") and sys.stdin.isatty():
@@ -172,7 +172,7 @@ def _spooled(root: Input, stack: ExitStack) -> Input:
 def _stream(
     output: NamedOutput | None, stdout: BinaryIO, progress: Progress
 ) -> Iterator[Callable[[Data], None]]:
-    """An earlier file gives way only to a job that has read all its inputs."""
+    """Yield a function that writes results. An existing file is replaced only if every input is read."""
 
     def write(file: BinaryIO, data: Data) -> None:
         shutil.copyfileobj(opened(data), file)
@@ -193,7 +193,7 @@ def _stream(
 
 @contextmanager
 def _binding(write: Callable[[Data], None]) -> Iterator[Callable[[Data], None]]:
-    """Takes each input's PDF, and writes them as one."""
+    """Yield a function that takes each input's PDF. They are written as one book at the end."""
     from ocrcli.outputs.pdf.book import Book
 
     with Book() as book, TemporaryFile() as whole:
@@ -203,7 +203,7 @@ def _binding(write: Callable[[Data], None]) -> Iterator[Callable[[Data], None]]:
 
 
 def _fit_for_a_book(item: Input) -> Input:
-    """A PDF would lose its lock, its bookmarks and its forms there."""
+    """Refuse a PDF, since it would lose its password, its bookmarks and its forms in a book."""
     if is_pdf_file(item.path):
         hint = "Give a folder with -o, for a copy of each input."
         return replace(item, error=InputError("Only images can be bound into one PDF.", hint))
@@ -234,7 +234,7 @@ def _logging_failures(folder: Folder, progress: Progress) -> Iterator[None]:
         yield
     finally:
         try:
-            with suppress(OSError):  # the disk may be full, and the failures have been shown
+            with suppress(OSError):  # The disk may be full. The failures were shown anyway.
                 folder.log_failures("".join(visible(line) + "\n" for line in progress.failures))
         except InputError as error:
             complain(error)

@@ -20,7 +20,7 @@ app = typer.Typer(cls=Group, epilog=f"ocr models\n{SHOW}\n{PULL}")
 Name = Annotated[
     str,
     typer.Argument(
-        metavar="MODEL", help="A plugin or plugin:variant.", autocompletion=options.complete_model
+        metavar="MODEL", help="Name a plugin or plugin:variant.", autocompletion=options.complete_model
     ),
 ]
 
@@ -29,7 +29,7 @@ Name = Annotated[
 def list_models(
     context: typer.Context, as_json: options.AsJson = False, weights_dir: options.WeightsDir = None
 ) -> None:
-    """List the models; show or download one."""
+    """List the models, or show or download one."""
     if context.invoked_subcommand:
         return
     entries, broken = zoo.survey()

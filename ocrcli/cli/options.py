@@ -4,6 +4,7 @@ import glob
 import os
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from ocrcli.errors import UsageError
 from ocrcli.models import zoo
 from ocrcli.plugin import Task
 
-MODEL_PANEL = "Model"
+model_option = partial(Option, rich_help_panel="Model")  # Help lists these under that heading.
 
 
 class Precision(StrEnum):
@@ -50,66 +51,57 @@ def check_unused(folder: Path) -> None:
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ModelName = Annotated[
     str,
-    Option(
+    model_option(
         "--model",
         "-m",
         envvar="OCR_MODEL",
         metavar="NAME",
-        help="A plugin or plugin:variant from `ocr models`.",
+        help="Use this plugin or plugin:variant from `ocr models`.",
         autocompletion=complete_model,
-        rich_help_panel=MODEL_PANEL,
     ),
 ]
 Lang = Annotated[
     str | None,
-    Option(
+    model_option(
         "--lang",
         "-l",
         metavar="CODE",
-        help="Rarely needed: scripts are found by themselves. As in ru, deu or rus+eng.",
-        rich_help_panel=MODEL_PANEL,
+        help="Expect this language, as in ru, deu or rus+eng. It is rarely needed: scripts are detected.",
     ),
 ]
 Recognisers = Annotated[
     list[Path] | None,
-    Option(
+    model_option(
         "--recogniser",
         metavar="DIR",
-        help="For a script of your own, from `ocr train -m scripts`. Repeatable.",
-        rich_help_panel=MODEL_PANEL,
+        help="Add a recogniser from `ocr train -m scripts`. It can be repeated.",
     ),
 ]
 WeightsDir = Annotated[
     Path | None,
-    Option(
-        envvar="OCR_WEIGHTS_DIR",
-        metavar="DIR",
-        help="Your copies of the weights, as `ocr models pull --to` writes them.",
-        rich_help_panel=MODEL_PANEL,
+    model_option(
+        envvar="OCR_WEIGHTS_DIR", metavar="DIR", help="Use the weights that `ocr models pull --to` put here."
     ),
 ]
 OwnWeights = Annotated[
     Path | None,
-    Option(
+    model_option(
         "--weights",
         metavar="PATH",
-        help="Your own checkpoint, or a folder from `ocr train` or `ocr export`.",
-        rich_help_panel=MODEL_PANEL,
+        help="Use your own checkpoint, or a folder from `ocr train` or `ocr export`.",
     ),
 ]
 DeviceName = Annotated[
-    str,
-    Option("--device", metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.", rich_help_panel=MODEL_PANEL),
+    str, model_option("--device", metavar="NAME", help="Choose auto, cpu, cuda, cuda:N or mps.")
 ]
 Threads = Annotated[
-    int | None, Option(min=1, metavar="N", help="Cores to use; all by default.", rich_help_panel=MODEL_PANEL)
+    int | None, model_option(min=1, metavar="N", help="Use this many cores. The default is all.")
 ]
 PrecisionName = Annotated[
     Precision,
-    Option(
+    model_option(
         "--precision",
         metavar="auto|f32|int8",
         help="auto uses 16 or 8 bits where the hardware is faster with them.",
-        rich_help_panel=MODEL_PANEL,
     ),
 ]

@@ -20,7 +20,7 @@ class Progress:
         self.done = self.skipped = self.pages = 0
         self.failures: list[str] = []
         self._passed = Counter[Passed]()
-        self._in_work: dict[str, tuple[int, int]] = {}  # files of several pages: those done, and all
+        self._in_work: dict[str, tuple[int, int]] = {}  # It maps a file to its finished and total pages.
         self._total: int | None = None
         self._start = time.monotonic()
 
@@ -112,7 +112,7 @@ class Progress:
         if in_work:
             text += f", page {sum(done for done, _ in in_work)}/{sum(total for _, total in in_work)}"
         begun = sum(done / total for done, total in in_work)
-        if self.done + begun:  # skipped files take no time, so they don't count towards the rate
+        if self.done + begun:  # Skipped files take no time, so they don't count towards the rate.
             seconds = time.monotonic() - self._start
             text += f", {(self.pages + sum(done for done, _ in in_work)) / seconds:.1f} pages/s"
             if self._total:

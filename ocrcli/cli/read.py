@@ -1,6 +1,7 @@
 """`ocr detect` and `ocr spot`: their options. `job` does the work."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -14,7 +15,8 @@ from ocrcli.models.choice import ModelChoice
 from ocrcli.outputs import Format, format_named
 from ocrcli.plugin import Task
 
-PAGES, FOLDERS = "Pages", "Folders"
+page_option = partial(Option, rich_help_panel="Pages")
+folder_option = partial(Option, rich_help_panel="Folders")
 HELP = {Task.DETECT: "Find where the text is.", Task.SPOT: "Find the text and read it."}
 EXAMPLES = {
     Task.DETECT: ("photo.jpg", "photo.jpg -o outlines.jpg", "photos/ -o results/"),
@@ -35,12 +37,16 @@ def add_command(app: typer.Typer, task: Task) -> None:
     def command(
         context: typer.Context,
         inputs: Annotated[
-            list[str], Argument(metavar="INPUT...", help="Images, PDFs, folders, or - for standard input.")
+            list[str],
+            Argument(metavar="INPUT...", help="Give images, PDFs, folders, or - for standard input."),
         ],
         output: Annotated[
             str | None,
             Option(
-                "--output", "-o", metavar="PATH", help="A folder, or a file whose suffix picks the format."
+                "--output",
+                "-o",
+                metavar="PATH",
+                help="Write to a folder, or to a file whose suffix picks the format.",
             ),
         ] = None,
         formats: Annotated[
@@ -49,7 +55,7 @@ def add_command(app: typer.Typer, task: Task) -> None:
                 "--format",
                 "-f",
                 metavar="NAME",
-                help=f"{', '.join(Format)}. Repeatable with -o DIR.",
+                help=f"Choose from {', '.join(Format)}. With -o DIR it can be repeated.",
             ),
         ] = None,
         quiet: Annotated[
@@ -65,62 +71,52 @@ def add_command(app: typer.Typer, task: Task) -> None:
         precision: options.PrecisionName = options.Precision.AUTO,
         min_score: Annotated[
             float | None,
-            Option(
+            options.model_option(
                 metavar="S",
-                help="Keep all text that is read this surely, from 0 to 1. By default it suits each page.",
-                rich_help_panel=options.MODEL_PANEL,
+                help="Keep text with at least this score, from 0 to 1. The default suits each page.",
                 hidden=task is Task.DETECT,
             ),
         ] = None,
         pages: Annotated[
-            str | None, Option(metavar="LIST", help="Only these, as in 1-3,7,10-.", rich_help_panel=PAGES)
+            str | None, page_option(metavar="LIST", help="Read only these pages, as in 1-3,7,10-.")
         ] = None,
         crop: Annotated[
-            str | None, Option(metavar="X,Y,W,H", help="Only this area of each page.", rich_help_panel=PAGES)
+            str | None, page_option(metavar="X,Y,W,H", help="Read only this area of each page.")
         ] = None,
         dpi: Annotated[
             float | None,
-            Option(metavar="N", help="For PDFs; by default it suits each page.", rich_help_panel=PAGES),
+            page_option(metavar="N", help="Render PDFs at this resolution. The default suits each page."),
         ] = None,
         pdf_text: Annotated[
             str,
-            Option(
+            page_option(
                 metavar="auto|ocr",
                 help="auto takes a PDF's own text where it is sound; ocr reads every page as a picture.",
-                rich_help_panel=PAGES,
                 hidden=task is Task.DETECT,
             ),
         ] = "auto",
         password: Annotated[
-            str | None,
-            Option(envvar="OCR_PASSWORD", metavar="TEXT", help="For locked PDFs.", rich_help_panel=PAGES),
+            str | None, page_option(envvar="OCR_PASSWORD", metavar="TEXT", help="Open locked PDFs with this.")
         ] = None,
         include: Annotated[
             list[str] | None,
-            Option(metavar="GLOB", help="Only files that match. Repeatable.", rich_help_panel=FOLDERS),
+            folder_option(metavar="GLOB", help="Read only files that match. It can be repeated."),
         ] = None,
         exclude: Annotated[
-            list[str] | None,
-            Option(metavar="GLOB", help="Leave out files and folders that match.", rich_help_panel=FOLDERS),
+            list[str] | None, folder_option(metavar="GLOB", help="Leave out files and folders that match.")
         ] = None,
         force: Annotated[
             bool,
-            Option(
-                "--force",
-                help="Redo all results, and replace files of yours that are in their way.",
-                rich_help_panel=FOLDERS,
+            folder_option(
+                "--force", help="Redo all results, and replace files of yours that are in their way."
             ),
         ] = False,
         dry_run: Annotated[
-            bool, Option("--dry-run", help="List the files that would be read.", rich_help_panel=FOLDERS)
+            bool, folder_option("--dry-run", help="List the files that would be read.")
         ] = False,
         ray: Annotated[
             str | None,
-            Option(
-                metavar="ADDRESS",
-                help="Run on a Ray cluster, or start one here with `local`.",
-                rich_help_panel=FOLDERS,
-            ),
+            folder_option(metavar="ADDRESS", help="Run on a Ray cluster, or start one here with `local`."),
         ] = None,
     ) -> None:
         from ocrcli.cli.job import Job

@@ -20,7 +20,7 @@ JOINABLE = (Format.JSONL, Format.TEXT, Format.MARKDOWN, Format.PDF)
 class Target:
     suffixes: dict[Format, str]
     folder: Path | None = None
-    file: NamedOutput | None = None  # neither: standard output
+    file: NamedOutput | None = None  # With neither a folder nor a file, results go to standard output.
 
 
 def choose_target(
@@ -29,7 +29,7 @@ def choose_target(
     task: Task,
     roots: Sequence[Input],
     many: bool,
-    usual: Format,
+    default: Format,
     force: bool,
 ) -> Target:
     formats = list(dict.fromkeys(formats))
@@ -45,11 +45,11 @@ def choose_target(
     elif path:
         if path.exists() and not path.is_dir():
             raise UsageError(f"{output} is a file, and its suffix names no format.", "Choose another name.")
-        target = Target({format: format.suffix for format in formats or [usual]}, folder=path.resolve())
+        target = Target({format: format.suffix for format in formats or [default]}, folder=path.resolve())
     else:
         if len(formats) > 1:
             raise UsageError("Several formats can't share standard output.", "Give a folder with -o.")
-        format = formats[0] if formats else usual
+        format = formats[0] if formats else default
         format = Format.JSONL if many and format is Format.JSON else format
         if format.shows_pages and sys.stdout.isatty():
             raise UsageError(f"A terminal can't show the format {format}.", "Give a file with -o.")

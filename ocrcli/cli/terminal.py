@@ -1,4 +1,4 @@
-"""Messages, in which file names and recognised text stay text, and the command's signals and streams."""
+"""Prints messages safely, and handles the command's signals and standard streams."""
 
 import logging
 import os
@@ -16,7 +16,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 
 
 def visible(text: str) -> str:
-    """On one line, with anything that could steer a terminal spelled out."""
+    """Escape line breaks, and any other character that could control a terminal."""
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
@@ -31,7 +31,7 @@ def complain(error: OcrError) -> None:
 
 
 def show_log() -> None:
-    """The library logs only what takes long enough to look like a hang."""
+    """Print the library's log. It holds only steps that take long enough to look like a hang."""
     handler = logging.Handler()
     handler.emit = lambda record: notify(record.getMessage())  # type: ignore[method-assign]
     logger = logging.getLogger("ocrcli")
@@ -40,22 +40,22 @@ def show_log() -> None:
 
 
 def stop_on_signals() -> None:
-    """SIGTERM and SIGHUP unwind the command as Ctrl-C does."""
+    """Make SIGTERM and SIGHUP stop the command as Ctrl-C does."""
 
     def stop(number: int, _: object) -> None:
         signals_received.append(number)
-        if len(signals_received) == 1:  # a second one would cut the clean-up short
+        if len(signals_received) == 1:  # A second exception would cut the clean-up short.
             raise KeyboardInterrupt
 
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
-        if number and signal.getsignal(number) is not signal.SIG_IGN:  # as nohup sets it
+        if number and signal.getsignal(number) is not signal.SIG_IGN:  # Under nohup, SIGHUP stays ignored.
             signal.signal(number, stop)
 
 
 @contextmanager
 def standard_output_for_results() -> Iterator[BinaryIO]:
-    """Meanwhile, whatever Ray, a plugin or a child process prints goes to standard error."""
+    """Reserve standard output. Whatever Ray, a plugin or a child process prints goes to standard error."""
     sys.stdout.flush()
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -64,5 +64,5 @@ def standard_output_for_results() -> Iterator[BinaryIO]:
             yield results
     finally:
         os.dup2(results.fileno(), 1)
-        with suppress(OSError):  # a write has failed, and has been reported
+        with suppress(OSError):  # A failed write has been reported already.
             results.close()

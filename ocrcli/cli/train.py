@@ -2,6 +2,7 @@
 
 import shlex
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,17 +20,18 @@ ocr spot new.jpg --weights tuned/
 ocr train signs/ -m abcnetv2 --recipe resnet50 --set pooler=roi_align -o run/
 ocr train -m scripts --fonts fonts/ --words georgian.txt -o georgian/
 ocr spot letter.png --recogniser georgian/"""
-SYNTHETIC = "Synthetic text"
+synthetic_option = partial(Option, rich_help_panel="Synthetic text")
 
 
 def train(
     output: Annotated[
-        Path, Option("--output", "-o", metavar="DIR", help="A new folder, or this run's to resume.")
+        Path, Option("--output", "-o", metavar="DIR", help="Write to a new folder, or resume the run in it.")
     ],
     sets: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[SET]...", help="Labelled images, as for `ocr eval`. With none, all text is synthetic."
+            metavar="[SET]...",
+            help="Learn from labelled images, as `ocr eval` takes them. With none, all text is synthetic.",
         ),
     ] = None,
     recipe: Annotated[
@@ -37,31 +39,33 @@ def train(
         Option(metavar="NAME", help="Start a new network: mini, resnet18 (dbnet only) or resnet50."),
     ] = None,
     steps: Annotated[
-        int | None, Option(min=1, metavar="N", help="The recipe's by default; 2000 to fine-tune.")
+        int | None, Option(min=1, metavar="N", help="The default is the recipe's, or 2000 to fine-tune.")
     ] = None,
-    rate: Annotated[float | None, Option(metavar="R", help="The highest learning rate.")] = None,
-    seed: Annotated[int | None, Option(min=0, metavar="N", help="0 by default.")] = None,
+    rate: Annotated[float | None, Option(metavar="R", help="Set the highest learning rate.")] = None,
+    seed: Annotated[int | None, Option(min=0, metavar="N", help="The default seed is 0.")] = None,
     validation: Annotated[
-        list[Path] | None, Option(metavar="SET", help="Score on this, not on held-out images. Repeatable.")
+        list[Path] | None,
+        Option(metavar="SET", help="Score on this, not on held-out images. It can be repeated."),
     ] = None,
     characters: Annotated[
         str | None,
-        Option(metavar="TEXT", help="All that it will read. By default the model's and the labels'."),
+        Option(metavar="TEXT", help="Read only these. The default is those of the model and the labels."),
     ] = None,
     changes: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change any other setting. Repeatable.")
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Change any other setting. It can be repeated."),
     ] = None,
     synthetic: Annotated[
         float | None,
-        Option(min=0, max=1, metavar="SHARE", help="Of the pictures.", rich_help_panel=SYNTHETIC),
+        synthetic_option(min=0, max=1, metavar="SHARE", help="Make this share of the pictures synthetic."),
     ] = None,
     fonts: Annotated[
         list[Path] | None,
-        Option(metavar="DIR", help="In place of this machine's. Repeatable.", rich_help_panel=SYNTHETIC),
+        synthetic_option(metavar="DIR", help="Use these fonts, not this machine's. It can be repeated."),
     ] = None,
     words: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="Text to draw words from. Repeatable.", rich_help_panel=SYNTHETIC),
+        synthetic_option(metavar="FILE", help="Take words from this text. It can be repeated."),
     ] = None,
     model: options.ModelName = zoo.DEFAULT_MODEL,
     weights_dir: options.WeightsDir = None,

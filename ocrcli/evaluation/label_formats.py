@@ -15,7 +15,7 @@ from ocrcli.results import Polygon
 
 T = TypeVar("T")
 
-_ILLEGIBLE = re.compile(r'[\s"]*###[\s",;]*')  # a spreadsheet pads its short rows with separators
+_ILLEGIBLE = re.compile(r'[\s"]*###[\s",;]*')  # A spreadsheet pads its short rows with separators.
 _TOTAL_TEXT = re.compile(
     r"x:\s*\[\[(.*?)\]\],\s*y:\s*\[\[(.*?)\]\],\s*ornt:.*?transcriptions:\s*(\[.*\])[\s,]*", re.DOTALL
 )
@@ -25,11 +25,11 @@ _TOTAL_TEXT = re.compile(
 class Label:
     polygon: Polygon
     text: str
-    ignore: bool  # illegible: neither finding it nor missing it counts
+    ignore: bool  # The text is illegible, so neither finding it nor missing it counts.
 
 
 def read_listing(path: Path) -> Iterator[tuple[str, list[Label]]]:
-    """A file with a line for each image: our `labels.jsonl` or PaddleOCR's `Label.txt`."""
+    """Read a file with a line for each image: our `labels.jsonl` or PaddleOCR's `Label.txt`."""
 
     def parse(line: str) -> tuple[str, list[Label]]:
         if line.startswith("{"):
@@ -49,16 +49,15 @@ def read_listing(path: Path) -> Iterator[tuple[str, list[Label]]]:
 
 
 def read_image_labels(path: Path, on_final_comma: Notify = lambda place: None) -> list[Label]:
-    """One image's file, in ICDAR's or Total-Text's form.
+    """Read one image's file, in ICDAR's or Total-Text's form.
 
-    `on_final_comma` hears of each line whose last comma is taken for text, though it may be a slip.
+    `on_final_comma` is told of each line whose last comma is taken for text, though it may be a typo.
     """
     text = _text_of(path)
     if text.lstrip().startswith("x:"):
-        entries = re.finditer(r"^\s*?(x:.*?)(?=^\s*x:|\Z)", text, re.DOTALL | re.MULTILINE)  # long ones wrap
-        return list(
-            _each(path, [(text.count("\n", 0, e.start(1)) + 1, e[1].strip()) for e in entries], _total_text)
-        )
+        found = re.finditer(r"^\s*?(x:.*?)(?=^\s*x:|\Z)", text, re.DOTALL | re.MULTILINE)  # Entries may wrap.
+        entries = [(text.count("\n", 0, each.start(1)) + 1, each[1].strip()) for each in found]
+        return list(_each(path, entries, _total_text))
     lines = icdar.without_padding(_lines(text))
     rows = list(_each(path, lines, icdar.row_of))
     labels = [_label(row.points, word, False) for row, word in zip(rows, icdar.texts_of(rows), strict=True)]
@@ -69,7 +68,7 @@ def read_image_labels(path: Path, on_final_comma: Notify = lambda place: None) -
 
 
 def read_transcripts(path: Path) -> Iterator[tuple[str, str]]:
-    """A JSON Lines file with each image's path and its whole text."""
+    """Read a JSON Lines file with each image's path and its whole text."""
 
     def parse(line: str) -> tuple[str, str]:
         sample = json.loads(line)
@@ -81,7 +80,7 @@ def read_transcripts(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def read_transcript(path: Path) -> str:
-    """One image's whole text."""
+    """Read one image's whole text."""
     return _text_of(path)
 
 

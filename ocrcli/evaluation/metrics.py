@@ -15,8 +15,8 @@ from ocrcli.geometry.polygons import shape
 from ocrcli.results import Polygon, Region
 
 MIN_IOU = 0.5
-LEAST_OVERLAP = 0.25  # of the smaller outline, for two to share characters
-_IDEOGRAPH = re.compile("([\u3040-\u30ff\u3400-\u9fff])")  # kana and Han: each counts as a word
+MIN_OVERLAP = 0.25  # Two outlines can share characters if they overlap in this share of the smaller.
+_IDEOGRAPH = re.compile("([\u3040-\u30ff\u3400-\u9fff])")  # Each kana or Han letter counts as a word.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +47,11 @@ class Counts:
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    detect: Counts = Counts()  # one-to-one matches
-    spot: Counts = Counts()  # those with the same text
-    read: Counts = Counts()  # words, wherever they are
-    characters: Counts = Counts()  # in their place and order
-    likeness: float = 0  # 1 - normalised edit distance, summed over the matches
+    detect: Counts = Counts()  # It counts one-to-one matches of outlines.
+    spot: Counts = Counts()  # It counts matches that also have the same text.
+    read: Counts = Counts()  # It counts right words, wherever they are.
+    characters: Counts = Counts()  # It counts characters in the right place and order.
+    likeness: float = 0  # It sums 1 - normalised edit distance over the matches.
 
     def __add__(self, other: "Scores") -> "Scores":
         return Scores(
@@ -77,7 +77,7 @@ class _Piece:
 
 
 def words_of(text: str) -> list[str]:
-    """Without case or punctuation."""
+    """Split a text into words, without case or punctuation."""
     spaced = _IDEOGRAPH.sub(r" \1 ", unicodedata.normalize("NFKC", text).casefold())
     return re.sub(r"[^\w\s]|_", "", spaced).split()
 
@@ -97,7 +97,7 @@ class LabelStyle:
         lower, upper = sum(map(str.islower, written)), sum(map(str.isupper, written))
         return cls(
             by_line=4 * sum(len(words_of(text)) > 1 for text in texts) > len(texts),
-            cased=100 * min(lower, upper) > lower + upper,  # a stray letter does not count
+            cased=100 * min(lower, upper) > lower + upper,  # A stray letter does not count.
             punctuated=not all(map(str.isalnum, written)),
         )
 
@@ -117,12 +117,12 @@ class Verdict(StrEnum):
 def _pieces(
     regions: Sequence[Region], labels: Sequence[Label]
 ) -> tuple[list[_Piece], list[_Piece], list[_Piece]]:
-    """The labels, the regions and their words that count."""
+    """Return the labels, the regions and the regions' words, apart from those on illegible text."""
     wanted = [_Piece(label.polygon, label.text) for label in labels if not label.ignore]
     illegible = shapely.union_all([_Piece(label.polygon, None).shape for label in labels if label.ignore])
 
     def counted(pieces: Sequence[_Piece]) -> list[_Piece]:
-        if illegible.is_empty:  # GEOS fails to intersect nothing with an outline that crosses itself
+        if illegible.is_empty:  # GEOS can't intersect an empty shape with an outline that crosses itself.
             return list(pieces)
         return [piece for piece in pieces if 2 * piece.shape.intersection(illegible).area <= piece.shape.area]
 
@@ -134,7 +134,7 @@ def _pieces(
 def verdicts(
     regions: Sequence[Region], labels: Sequence[Label], style: LabelStyle
 ) -> Iterator[tuple[Verdict, Polygon, str]]:
-    """For each prediction and each label that has none, with a caption."""
+    """Yield a verdict and a caption for each prediction, and for each label that has no prediction."""
     wanted, lines, words = _pieces(regions, labels)
     units, is_read = lines if style.by_line else words, any(region.text for region in regions)
     matches = dict(_pairs(units, wanted, lambda unit, label: True))
@@ -165,7 +165,7 @@ def score_image(regions: Sequence[Region], labels: Sequence[Label], style: Label
 
 
 def _characters(units: Sequence[_Piece], labels: Sequence[_Piece], style: LabelStyle) -> Counts:
-    """Overlapping pairs, the closest first, strike out the characters that they have in the same order.
+    """Count the characters that overlapping pairs have in the same order, taking the closest pairs first.
 
     So a line that is split or joined loses nothing, and a character counts only once.
     """
@@ -176,7 +176,7 @@ def _characters(units: Sequence[_Piece], labels: Sequence[_Piece], style: LabelS
     for second, label in enumerate(labels):
         for first in tree.query(label.shape).tolist():
             common, area = units[first].shape.intersection(label.shape).area, units[first].shape.area
-            if common > LEAST_OVERLAP * min(area, label.shape.area):
+            if common > MIN_OVERLAP * min(area, label.shape.area):
                 pairs.append((-common / (area + label.shape.area - common), first, second))
     for _, first, second in sorted(pairs):
         a, b = got[first], expected[second]
@@ -197,7 +197,7 @@ def edit_distance(a: str, b: str) -> int:
 def _pairs(
     units: Sequence[_Piece], labels: Sequence[_Piece], agree: Callable[[_Piece, _Piece], bool]
 ) -> list[tuple[_Piece, _Piece]]:
-    """As in ICDAR's protocol: each label in turn takes the first free prediction that overlaps enough."""
+    """As in ICDAR's protocol, each label in turn takes the first free prediction that overlaps enough."""
     tree = shapely.STRtree([unit.shape for unit in units])
     paired: dict[int, _Piece] = {}
     for label in labels:

@@ -12,7 +12,7 @@ from ocrcli.results import Polygon, Region, Word
 
 
 def read_results(path: Path, samples: Sequence[Sample]) -> list[list[Region] | None]:
-    """Each sample's regions, or None. A result belongs to the image whose path ends most like its source."""
+    """Return each sample's regions, or None. Results are matched to images by the ends of their paths."""
     named = defaultdict(list)
     for index, sample in enumerate(samples):
         named[sample.image.name].append(index)

@@ -34,7 +34,7 @@ class NamedOutput:
     force: bool = False
 
     def check(self, remedy: str = "--force") -> None:
-        """Before any work. If its name is forgotten, `-o *.pdf` takes the first scan for the output."""
+        """Refuse, before any work, to replace the user's file. `-o *.pdf` names the first scan, say."""
         for source, path in self.inputs.items():
             with suppress(OSError):
                 if os.path.samestat(self.path.stat(), os.stat(0 if source == "-" else path)):
@@ -64,7 +64,7 @@ class NamedOutput:
 
     @contextmanager
     def staged(self, has_failed: Callable[[], bool], notify: Notify) -> Iterator[Path]:
-        """A scratch path. A file that the block leaves there goes into place, or else beside it."""
+        """Yield a scratch path. Its file then replaces the output, or goes beside it if that must stay."""
         with scratch_folder(self.path.parent) as folder:
             start_private(scratch := folder / "new", self.path)
             yield scratch
@@ -74,13 +74,13 @@ class NamedOutput:
                 mark_pdf(scratch, self._origin)
             if has_failed() and _has_content(self.path):
                 notify(self._put_beside(scratch, "partial", "not every input was read"))
-            elif reason := self._reason_to_keep():  # it has come or changed since the check
+            elif reason := self._reason_to_keep():  # The file has appeared or changed since `check`.
                 notify(self._put_beside(scratch, "new", f"it is now {reason}"))
             else:
                 move_over(scratch, self.path)
 
     def holds(self, path: str) -> bool:
-        """Whether a file in an input folder is a PDF that an earlier run of this job wrote."""
+        """Tell whether a file in an input folder is a PDF that an earlier run of this job wrote."""
         found = Path(path)
         with suppress(OSError):
             if found.suffix == self.path.suffix and found.stem.startswith(self.path.stem) and found.is_file():
@@ -99,30 +99,30 @@ class NamedOutput:
         if self.force or not (_has_content(self.path) and is_readable(str(self.path))):
             return None
         origin = None
-        with suppress(OSError):  # a file that can't be read can't be shown to be ours
+        with suppress(OSError):  # A file that can't be read does not count as ours.
             origin = origin_of_pdf(self.path)
         if origin is None:
             return None if is_our_picture(self.path) else "a picture or PDF that we didn't write"
-        # Its original may be long gone, and among other PDFs it is as likely to be caught by `-o *.pdf`.
+        # A searchable copy may be all that is left of its original, and `-o *.pdf` can name it too.
         if origin != self._origin and any(map(is_pdf_file, self.inputs.values())):
             return "the searchable copy of another file"
         return None
 
     def _put_beside(self, scratch: Path, label: str, reason: str) -> str:
-        """Under the first name that is free, or that has the same bytes already."""
+        """Use the first name that is free or already has the same bytes, and return a notice."""
         for number in count(1):
             place = self.path.with_stem(f"{self.path.stem}.{label}{number if number > 1 else ''}")
             if place.is_file() and filecmp.cmp(scratch, place, shallow=False):
                 break
             with suppress(FileExistsError):
-                place.touch(0o600, exist_ok=False)  # claims the name, should another job want it too
+                place.touch(0o600, exist_ok=False)  # This claims the name before another job can.
                 move_over(scratch, place, like=self.path)
                 break
         return f"{self.path} was kept, since {reason}. The new result is in {place}."
 
     @property
     def _origin(self) -> str:
-        """A digest of the inputs' last names, so that a folder can move and a shared PDF names no file."""
+        """Hash the inputs' base names, so that their folder can move and the PDF reveals no name."""
         return digest_of([Path(source).absolute().name for source in self.inputs])[:16]
 
 

@@ -18,7 +18,7 @@ from ocrcli.results import Block, Page, Region
 
 Emit = Callable[[Data, str], None]  # This is `Receive` for one format.
 
-IN_MEMORY = 4 * 2**20  # bytes of a result, past which it waits on the disk
+IN_MEMORY = 4 * 2**20  # A result of more bytes than this waits on the disk.
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
@@ -39,7 +39,7 @@ class Writer:
         self.subject = subject
         self.suffix = suffix
         self.emit = emit
-        self.notices: list[str] = []  # for the user
+        self.notices: list[str] = []  # They are shown to the user.
 
     def add(self, page: Page, image: PageImage) -> None:
         raise NotImplementedError
@@ -48,13 +48,13 @@ class Writer:
         """Emit whatever is left."""
 
     def close(self) -> None:
-        """Also after a failure."""
+        """Release what is held. This is called after a failure too."""
 
 
 class TextualWriter(Writer):
-    """For formats that are a string for each page, put together."""
+    """Writes a format that consists of one string for each page."""
 
-    between = ""  # two pages
+    between = ""  # This goes between two pages.
 
     def __init__(self, subject: Subject, suffix: str, emit: Emit) -> None:
         super().__init__(subject, suffix, emit)
@@ -65,7 +65,7 @@ class TextualWriter(Writer):
         raise NotImplementedError
 
     def ends(self) -> tuple[str, str]:
-        """What goes before the pages, and what after them."""
+        """Return the text before the pages and the text after them."""
         return "", ""
 
     def add(self, page: Page, image: PageImage) -> None:
@@ -105,12 +105,12 @@ def write_pages(
 
 
 def plain(text: str) -> str:
-    """Text that can't act as a separator or a terminal command, and that XML allows."""
+    """Replace characters that could act as separators or terminal commands, or that XML forbids."""
     return _NOT_TEXT.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
 
 
 def blocks_of(page: Page) -> Iterator[tuple[Block, list[list[Region]]]]:
-    """Each with its lines of regions."""
+    """Yield each block with its regions, grouped into lines."""
     grouped = groupby(page.with_placeholders(), lambda region: region.block)
     for block, (_, regions) in zip(page.blocks, grouped, strict=True):
         yield block, [list(line) for _, line in groupby(regions, lambda region: region.line)]

@@ -7,12 +7,12 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def return_large_blocks() -> None:
-    """Keeps a long job's memory flat. Left alone, glibc keeps blocks of up to 32 MB in each thread's heap."""
+    """Keep a long job's memory flat. Left alone, glibc keeps blocks of up to 32 MB in each thread's heap."""
     _tune(3 * 2**20, 16 * 2**20)
 
 
 def keep_large_blocks() -> None:
-    """Each training step needs what the last one freed, and fresh pages are slow."""
+    """Speed up training: each step reuses the memory that the last one freed."""
     _tune(32 * 2**20, 2**30)
 
 

@@ -12,5 +12,5 @@ SWITCHES = {
 
 
 def switch_off_usage_reports() -> None:
-    """Must run before the libraries are imported: OpenVINO reports the import itself."""
+    """This must run before the libraries are imported: OpenVINO reports the import itself."""
     os.environ.update(SWITCHES)

@@ -1,4 +1,4 @@
-"""Keeps the finished pages of a long file, so that a job can go on from them or share the others out."""
+"""Keeps the finished pages of a long file, so that a job can resume it or share it among workers."""
 
 import json
 import shutil
@@ -13,13 +13,13 @@ from ocrcli.results import Block, Cell, Kind, Page, Placeholder, Region, Word
 
 class Journal:
     def __init__(self, folder: Path, key: str) -> None:
-        """`folder` is this input's alone. `key` names its content and all that decides its results."""
+        """`folder` belongs to one input. `key` is a digest of that input and of how it is read."""
         self._folder, self._own = folder, folder / key[:32]
 
     def page(self, index: int) -> Page | None:
         try:
             return _page(json.loads((self._own / f"{index}.json").read_bytes()))
-        except (OSError, LookupError, TypeError, ValueError):  # it is read again
+        except (OSError, LookupError, TypeError, ValueError):  # The page is then read again.
             return None
 
     def add(self, page: Page) -> None:

@@ -8,20 +8,20 @@ from ocrcli.results import UNREAD, Page, Polygon
 from ocrcli.writing.scripts import COMMON, script_name
 
 HINT = "Choose a model or --lang that reads it, or give --recogniser one from `ocr train -m scripts`."
-FAIR_SHARE = 0.5  # of what is found in a photo; less than that left unread is mostly clutter
+CLUTTER_SHARE = 0.5  # If at most this share of a photo's text is unread, that is taken for clutter.
 
 
 @dataclass(slots=True)
 class Summary:
-    """Text is measured by its length, in its own heights."""
+    """An amount of text is the length of its outline divided by its height."""
 
     pages: int = 0
-    notices: list[str] = field(default_factory=list)  # from its decoder and its writers
-    _scripts: Counter[str] = field(default_factory=Counter)  # the pieces in each that we lack
-    _foreign: float = 0  # the length of those pieces
+    notices: list[str] = field(default_factory=list)  # They come from the decoder and the writers.
+    _scripts: Counter[str] = field(default_factory=Counter)  # It counts unread pieces by script.
+    _foreign: float = 0  # This is the amount of text in scripts that the model can't read.
     _read: float = 0
-    _marked: int = 0  # places where the text has the mark for unread
-    _unmarked: int = 0  # unread pieces of photos
+    _marked: int = 0  # It counts the U+FFFD marks in the result.
+    _unmarked: int = 0  # It counts the unread pieces of photos, which get no mark.
 
     def add(self, page: Page, notice: str | None = None) -> None:
         self.pages += 1
@@ -32,7 +32,7 @@ class Summary:
             (region.text or "").count(UNREAD) for region in page.regions
         )
         unread = sum(map(_length, page.unread))
-        if unread > FAIR_SHARE * (read + unread) and not page.placeholders:
+        if unread > CLUTTER_SHARE * (read + unread) and not page.placeholders:
             self._unmarked += len(page.unread)
         for outline, script in zip(page.unread, page.unread_scripts, strict=True):
             if script != COMMON:
@@ -41,7 +41,7 @@ class Summary:
 
     @property
     def is_mostly_unread(self) -> bool:
-        """For its script."""
+        """Tell whether most of the text is in scripts that the model can't read."""
         return self._foreign > self._read
 
     @property
@@ -53,9 +53,8 @@ class Summary:
             return counted if count else None
         names = " and ".join(script_name(script) for script, _ in self._scripts.most_common(3))
         amount = "Most" if self.is_mostly_unread else "Some"
-        return f"{amount} of its text was not read, since it is in {names}. {HINT}" + f" {counted}" * bool(
-            count
-        )
+        notice = f"{amount} of its text was not read, since it is in {names}. {HINT}"
+        return f"{notice} {counted}" if count else notice
 
     @property
     def other_notices(self) -> list[str]:

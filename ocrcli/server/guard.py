@@ -1,4 +1,4 @@
-"""Keeps out other people, and the web pages that the user has open."""
+"""Refuses requests without the token, and requests from other sites' pages in the user's browser."""
 
 import hmac
 from collections.abc import Collection
@@ -18,7 +18,7 @@ _ON_EVERY_ANSWER = {
 
 class Guard:
     def __init__(self, app: ASGIApp, names: Collection[str] | None, token: str) -> None:
-        """`names` are those that it may be called by. None allows any, since the token then keeps it safe."""
+        """`names` are the allowed host names. None allows any, since the token then protects the server."""
         self._app, self._names, self._token = app, names, token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -32,7 +32,7 @@ class TooLargeError(InputError):
 
 
 class ClientLeftError(InputError):
-    """Nobody waits for the answer any more."""
+    """The client has closed its connection, so nobody waits for the answer."""
 
 
 @dataclass(frozen=True, eq=False)

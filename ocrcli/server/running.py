@@ -4,7 +4,7 @@ import ipaddress
 import socket
 from contextlib import suppress
 
-import python_multipart  # noqa: F401 (a missing one is reported now, not at the first upload)
+import python_multipart  # noqa: F401 (If it is missing, that is reported now, not at the first upload.)
 import uvicorn
 
 from ocrcli.errors import Notify, UsageError, describe
@@ -27,11 +27,11 @@ def run(choice: ModelChoice, host: str, port: int, token: str, notify: Notify) -
         raise UsageError(
             f"Can't listen on {host}:{port}: {describe(error)}.", "Check --host and --port."
         ) from error
-    # Without this, each answer's body waits 40 ms for its head to be acknowledged.
+    # Without this, each answer's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     names = {"localhost", "127.0.0.1", "::1", host.lower(), str(address[0])} if is_local else None
     app = Guard(application(Readers(choice, notify)), names, token)
     config = uvicorn.Config(app, log_level="critical", access_log=False, server_header=False, lifespan="off")
     notify(f"Serving at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-    with suppress(KeyboardInterrupt):  # uvicorn passes a signal on when it has finished
+    with suppress(KeyboardInterrupt):  # Uvicorn raises the signal again when it has finished.
         uvicorn.Server(config).run([listener])

@@ -12,7 +12,7 @@ from starlette.types import Message
 from ocrcli.server.readers import TooLargeError
 
 MAX_BYTES = 100 * 2**20
-MAX_SECONDS = 120  # for the whole body, so that slow clients can't hold the queue
+MAX_SECONDS = 120  # The whole body must arrive in this time, so that slow clients can't hold the queue.
 
 
 def check_size(size: int) -> None:
@@ -23,7 +23,7 @@ def check_size(size: int) -> None:
 
 
 async def save(request: Request, path: Path) -> str:
-    """Returns the name that the client gave it, which serves only as a label."""
+    """Store the upload, and return the client's name for it, which serves only as a label."""
     size = 0
 
     async def counted() -> Message:

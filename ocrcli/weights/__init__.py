@@ -1,4 +1,4 @@
-"""Pinned weights: where they lie (`store`) and how they come (`download`)."""
+"""Pinned weights. `store` finds and checks them, and `download` fetches them."""
 
 from ocrcli.catalog import Catalog, PinnedFile, Variant, read_catalog
 

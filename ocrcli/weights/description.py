@@ -13,7 +13,7 @@ from ocrcli.files import replacing, write_durably
 T = TypeVar("T")
 
 SCHEMA = 1
-STATE = "model.safetensors"  # the weights that `ocr train` writes beside it
+STATE = "model.safetensors"  # `ocr train` writes the weights to this file, beside the description.
 ASCII = "".join(map(chr, range(32, 127)))
 _KINDS = {int: "a whole number", float: "a number", bool: "true or false"}
 
@@ -39,7 +39,7 @@ def read_description(path: Path, kind: type[T]) -> tuple[T, str]:
 
 
 def alphabet_in(path: Path) -> str | None:
-    """None if the file gives none. Loading the model reports a damaged one."""
+    """Return None if the file gives no alphabet. A damaged file is reported when the model is loaded."""
     try:
         return str(json.loads(path.read_bytes())["alphabet"])
     except (LookupError, TypeError, ValueError):
@@ -47,7 +47,7 @@ def alphabet_in(path: Path) -> str | None:
 
 
 def typed(kind: type, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Values from JSON or TOML as a dataclass's fields. Raises ValueError for one that does not fit."""
+    """Convert values from JSON or TOML to a dataclass's fields. Raise ValueError if one does not fit."""
     hints = get_type_hints(kind)
     if unknown := values.keys() - hints.keys():
         raise ValueError(f"there is no setting {min(unknown)}")

@@ -16,11 +16,11 @@ from ocrcli.catalog import PinnedFile
 from ocrcli.errors import FetchError, describe
 from ocrcli.files import replacing
 
-CONNECT_SECONDS = 5  # for the name, all its addresses and the handshake together
+CONNECT_SECONDS = 5  # This covers looking up the name, trying all its addresses and the handshake.
 
 
 def check_available(file: PinnedFile) -> None:
-    """Rides out a busy server, but gives up at once on one that refuses or can't be reached.
+    """Retry a busy server, but give up at once on one that refuses or can't be reached.
 
     The Hub client alone would retry an unreachable server for minutes.
     """
@@ -35,7 +35,7 @@ def check_available(file: PinnedFile) -> None:
             reply = http_backoff(
                 "HEAD",
                 url,
-                headers={} if file.url else build_hf_headers(),  # the user's token is for the Hub alone
+                headers={} if file.url else build_hf_headers(),  # Only the Hub gets the user's token.
                 timeout=hub.constants.HF_HUB_ETAG_TIMEOUT,
                 follow_redirects=False,
                 retry_on_exceptions=(httpx2.ReadError, httpx2.RemoteProtocolError),
@@ -49,7 +49,7 @@ def check_available(file: PinnedFile) -> None:
     with _fetching(file):
         if hub.is_offline_mode():
             raise OSError("it is not on this machine and HF_HUB_OFFLINE is set")
-        threading.Thread(target=ask, daemon=True).start()  # looking up a name has no timeout of its own
+        threading.Thread(target=ask, daemon=True).start()  # Looking up a name has no timeout of its own.
         if not connected.wait(CONNECT_SECONDS):
             raise OSError(f"there was no connection within {CONNECT_SECONDS} seconds")
         if (reply := answer.result()).is_error:
@@ -67,7 +67,7 @@ def download(file: PinnedFile, target: Path) -> None:
         fetch = partial(hub.hf_hub_download, file.repo, file.path, revision=file.revision)
         try:
             fetch()
-        except httpx2.HTTPError:  # the client retries a server's error before the transfer, but not in it
+        except httpx2.HTTPError:  # The client retries an error before the transfer, but not during it.
             fetch()
 
 
@@ -79,7 +79,7 @@ def _url(file: PinnedFile) -> str:
 def _fetching(file: PinnedFile) -> Iterator[None]:
     try:
         yield
-    except Exception as error:  # the clients raise many unrelated types
+    except Exception as error:  # The clients raise many unrelated types.
         reply = getattr(error, "response", None)
         reason = f"it answered {reply.status_code} {reply.reason_phrase}" if reply else describe(error)
         raise FetchError(

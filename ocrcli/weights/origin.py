@@ -1,4 +1,4 @@
-"""Which model the weights given with `--weights` are, so that results never pass for another's."""
+"""Identifies the weights given with `--weights`, so that results name the model that made them."""
 
 import json
 from dataclasses import replace

@@ -15,7 +15,7 @@ def load_stages(
     stages: Mapping[str, Stage],
     wanted: Collection[str],
 ) -> dict[str, Network]:
-    """From ONNX files named after the stages, which start at once, or else from what `ocr train` wrote."""
+    """Load ONNX files named after the stages, which is quick, or else what `ocr train` wrote."""
     if STATE in weights.files and not all(f"{name}.onnx" in weights.files for name in wanted):
         return engine.load_modules(f"{key}-{weights.digest[:32]}", build, stages, wanted)
     return {

@@ -17,7 +17,7 @@ def cached_path(file: PinnedFile) -> Path:
         return Path(str(resources.files(file.repo).joinpath(file.path)))
     if file.url:
         return cache_folder() / "downloads" / file.sha256
-    # The Hub cache's documented layout. Asking the client would import its whole HTTP stack.
+    # This is the Hub cache's documented layout. Asking the client would import its whole HTTP stack.
     from huggingface_hub.constants import HF_HUB_CACHE
 
     repo = "--".join(["models", *file.repo.split("/")])
@@ -35,9 +35,9 @@ def is_present(file: PinnedFile, weights_dir: Path | None) -> bool:
 def gather(
     variant: Variant, task: Task, weights_dir: Path | None, weights: Path | None, notify: Notify
 ) -> Weights:
-    """All that `task` needs. `weights` is a folder that replaces every file, or a file for the first."""
+    """Get the files that `task` needs. `weights` is a folder in place of all, or a file for the first."""
     pinned = variant.files_for(task)
-    if weights and weights.name == STATE and weights.is_file():  # it needs the settings beside it
+    if weights and weights.name == STATE and weights.is_file():  # It needs the settings beside it.
         weights = weights.parent
     if weights is None:
         own = {}
