@@ -17,9 +17,7 @@ EXAMPLES = "ocr export -m abcnetv2:mini -o onnx/\nocr export --weights tuned/ -o
 
 
 def export(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="Give a new or empty folder.")
-    ],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="It must be new or empty.")],
     model: options.ModelName = zoo.DEFAULT_MODEL,
     lang: options.Lang = None,
     weights_dir: options.WeightsDir = None,

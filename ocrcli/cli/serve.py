@@ -20,11 +20,9 @@ EXAMPLES = (
 
 def serve(
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="Listen here. Other than loopback, it needs OCR_TOKEN.")
+        str, Option(metavar="ADDRESS", help="Any address but loopback needs a token in OCR_TOKEN.")
     ] = "127.0.0.1",
-    port: Annotated[
-        int, Option(min=0, max=65535, metavar="N", help="Listen on this port. 0 takes a free one.")
-    ] = 8000,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free port.")] = 8000,
     model: options.ModelName = zoo.DEFAULT_MODEL,
     lang: options.Lang = None,
     recognisers: options.Recognisers = None,

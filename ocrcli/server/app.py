@@ -58,9 +58,7 @@ _FAULTS: dict[int | str, dict[str, Any]] = {
 
 
 def _password(
-    header: Annotated[
-        str, Header(alias="OCR-Password", description="This opens a locked PDF. Use UTF-8.")
-    ] = "",
+    header: Annotated[str, Header(alias="OCR-Password", description="Give it in UTF-8.")] = "",
 ) -> str | None:
     """Starlette gives a header's bytes as Latin-1. Bytes that aren't UTF-8 reach the PDF unchanged."""
     return header.encode("latin-1").decode(errors="surrogateescape") or None
@@ -106,13 +104,9 @@ def _add_task(app: FastAPI, task: Task, queue: "_Queue") -> None:
         password: Password,
         format: Annotated[str, Query(description=", ".join(Format))] = "json",
         pages: Annotated[str | None, Query(description="Read only these pages, as in 1-3,7,10-.")] = None,
-        lang: Annotated[
-            str | None, Query(description="This is rarely needed. Give ru or rus+eng, say.")
-        ] = None,
+        lang: Annotated[str | None, Query(description="It is rarely needed. Try ru or rus+eng.")] = None,
         crop: Annotated[str | None, Query(description="Read only the area X,Y,W,H, in pixels.")] = None,
-        min_score: Annotated[
-            float | None, Query(description="Keep text with this score, from 0 to 1.")
-        ] = None,
+        min_score: Annotated[float | None, Query(description="Give a cut-off from 0 to 1.")] = None,
     ) -> Response:
         options = read_options(pages, None, password, min_score, crop=crop)
         # In a query, a plus stands for a space.
