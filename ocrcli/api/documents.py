@@ -7,42 +7,38 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, fields
-from functools import partial
 from io import BytesIO
 from itertools import repeat
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ocrcli import results
-from ocrcli.batch.destinations import Delivery, NamedFile
-from ocrcli.batch.finding import Input
-from ocrcli.batch.named_output import NamedOutput
 from ocrcli.errors import InputError, NoticeWarning, UsageError
 from ocrcli.files import stamp_of
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.outputs import check_task, format_of
+from ocrcli.outputs.delivery import Delivery
+from ocrcli.outputs.named_output import NamedOutput
 from ocrcli.plugin import Task
-from ocrcli.reading.service import as_file
+from ocrcli.reading.service import as_file, decode_in_process
 
 if TYPE_CHECKING:
     from ocrcli.inputs.page import PageImage
 
-PREVIEW = 1600  # pixels a side, at most
+PREVIEW_PIXELS = 1600  # A notebook's picture is at most this wide and high.
 
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where the pixels can be had again. Those of a file are not kept."""
+    """Where a result's pixels come from. A file's pixels are not kept, but are decoded again if needed."""
 
     source: Path | bytes | PageImage
     task: Task
     options: ReadOptions
-    stamp: Sequence[int] = ()  # a file's, when it was read
+    stamp: Sequence[int] = ()  # This is the file's stamp at the time when it was read.
 
     @contextmanager
     def opened(self, options: ReadOptions) -> Iterator[tuple[Path, Iterator[PageImage]]]:
-        from ocrcli.inputs.decode import decode
-
         if not isinstance(self.source, Path | bytes):
             yield Path(), iter([self.source])
             return
@@ -50,12 +46,12 @@ class Origin:
             self.source.exists() and stamp_of(self.source) == self.stamp
         ):
             raise InputError(f"{self.source} has changed since it was read.", "Read it again.")
-        with as_file(self.source) as path, closing(decode(path, options)) as images:
+        with as_file(self.source) as path, closing(decode_in_process(path, options)) as images:
             yield path, images
 
 
 class _Sourced:
-    """The origin is no field, so results compare, print and convert as plain data."""
+    """The origin is not a dataclass field, so results compare, print and convert as plain data."""
 
     _origin: Origin | None = None
 
@@ -81,14 +77,14 @@ class Page(results.Page, _Sourced):
         return markdown_of(self)
 
     def _repr_jpeg_(self) -> bytes | None:
-        """For notebooks."""
+        """Notebooks call this to show the page."""
         from ocrcli.outputs.drawing import draw
 
         if self._origin is None:
             return None
         with self._pixels(self._origin.options.only([self.index])) as (_, images):
             picture = draw(self, next(images))
-        picture.thumbnail((PREVIEW, PREVIEW))
+        picture.thumbnail((PREVIEW_PIXELS, PREVIEW_PIXELS))
         picture.save(data := BytesIO(), "JPEG", quality=90)
         return data.getvalue()
 
@@ -121,8 +117,8 @@ class Document(_Sourced):
         return markdown_of(*self.pages)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """In the format that its suffix names, as `-o` would. `force` is `--force`."""
-        from ocrcli.outputs.writer import Subject
+        """Write the format that the suffix names, as `-o` does. `force` acts as `--force` does."""
+        from ocrcli.outputs.writer import Subject, write_pages
 
         target, origin = Path(path).expanduser().resolve(), self._origin
         if not (format := format_of(target)):
@@ -131,24 +127,20 @@ class Document(_Sourced):
             )
         check_task(format, origin.task if origin else Task.SPOT)
         source = origin.source if origin and isinstance(origin.source, Path) else Path()
-        output = NamedOutput(target, format, [item := Input(self.source, str(source), "")], force)
+        output = NamedOutput(target, format, {self.source: str(source)}, force)
         output.check("force=True")
-        destination = NamedFile(output, {format: target.suffix})
-        with (
-            self._pixels() if format.shows_pages else nullcontext((source, repeat(None))) as (file, images),
-            destination.receiving(item, delivery := Delivery()) as receive,
-        ):
+        # Only the writers that show pages use the pixels, so the source is not decoded for the others.
+        pixels: Any = self._pixels() if format.shows_pages else nullcontext((source, repeat(None)))
+        with pixels as (file, images), output.receiving(delivery := Delivery()) as receive:
             subject = Subject(self.source, file, self.model, origin.options if origin else ReadOptions())
-            with closing(format.writer(subject, target.suffix, partial(receive, format))) as writer:
-                for page, image in zip(self.pages, images, strict=False):
-                    writer.add(page, image)  # type: ignore[arg-type]
-                writer.finish()
-        for notice in (*writer.notices, *delivery.notices):
+            pages = zip(self.pages, images, strict=False)
+            notices = write_pages(subject, pages, {format: target.suffix}, receive)
+        for notice in (*notices, *delivery.notices):
             warnings.warn(f"{self.source}: {notice}", NoticeWarning, stacklevel=2)
 
     def _repr_jpeg_(self) -> bytes | None:
         return self.pages[0]._repr_jpeg_()
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Without the origin, which may hold a password or a whole picture."""
+        """Pickles leave out the origin, which may hold a password or a whole picture."""
         return Document, (self.source, self.model, self.pages)

@@ -8,6 +8,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
@@ -16,23 +17,33 @@ from ocrcli.errors import FallbackWarning, InputError, NoticeWarning, Notify, Un
 from ocrcli.files import stamp_of
 from ocrcli.inputs.options import ReadOptions, read_options
 from ocrcli.models import zoo
-from ocrcli.models.choice import ModelChoice
+from ocrcli.models.choice import ChosenModel, ModelChoice
 from ocrcli.plugin import Task
-from ocrcli.reading.service import Noted, Service
+from ocrcli.reading.executor import InProcess, import_libraries
+from ocrcli.reading.service import Service, decode_in_process
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from ocrcli.arrays import Array
+    from ocrcli.reading.service import ReadPages
 
     Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Array | Image
-    Pages = str | int | Iterable[int] | None  # counted from 1
+    Pages = str | int | Iterable[int] | None  # Pages are counted from 1.
 
-AHEAD = 4  # sources in work or waiting, for each core
+SOURCES_PER_CORE = 4  # `spot_many` has this many in work or waiting.
 
 
-class Reader(Service):
+class Reader:
     """A model from `load`. Its networks are compiled on first use. Threads may share it."""
+
+    def __init__(self, chosen: ChosenModel) -> None:
+        self._chosen, self._executor = chosen, InProcess(chosen)
+        self._service = Service(decode_in_process, self._executor)
+
+    def prepare(self, streams: int = 1) -> None:
+        """Compile the networks now, for `streams` threads that read at once. Only the first call counts."""
+        self._executor.prepare(streams)
 
     def detect(
         self,
@@ -43,7 +54,7 @@ class Reader(Service):
         password: str | None = None,
         crop: Sequence[float] | None = None,
     ) -> Document:
-        """Where the text is in a file, its bytes, a Pillow image, or a uint8 array (grey, RGB or RGBA)."""
+        """Find the text in a file, its bytes, a Pillow image, or a uint8 array (grey, RGB or RGBA)."""
         return self._read(source, Task.DETECT, read_options(pages, dpi, password, crop=crop))
 
     def spot(
@@ -57,11 +68,11 @@ class Reader(Service):
         min_score: float | None = None,
         pdf_text: str = "auto",
     ) -> Document:
-        """Where the text is, and what it says."""
+        """Find the text and read it. The sources are those of `detect`."""
         return self._read(source, Task.SPOT, read_options(pages, dpi, password, min_score, pdf_text, crop))
 
     def spot_many(self, sources: Iterable[Source], **options: Any) -> Iterator[Document | InputError]:
-        """In order, on all cores, with `spot`'s options. A bad source yields its error."""
+        """Read on all cores with `spot`'s options, and yield in order. A bad source yields its error."""
         if isinstance(sources, str | bytes | os.PathLike):
             raise UsageError("spot_many takes several sources.", "Put this one in a list, or use spot.")
 
@@ -71,13 +82,13 @@ class Reader(Service):
             except InputError as error:
                 return error
 
-        self.prepare(threads := self.device.threads)
+        self.prepare(threads := self._chosen.device.threads)
         pending: deque[Future[Document | InputError]] = deque()
         pool = ThreadPoolExecutor(threads + 1)
         try:
             for source in sources:
                 pending.append(pool.submit(spot, _taken(source)))
-                if len(pending) > AHEAD * threads:
+                if len(pending) > SOURCES_PER_CORE * threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -85,41 +96,51 @@ class Reader(Service):
             pool.shutdown(cancel_futures=True)
 
     def _read(self, source: Source, task: Task, options: ReadOptions) -> Document:
-        if task is Task.SPOT and self.task is not Task.SPOT:
-            raise UsageError(f"{self.name} was loaded to detect only.", "Load it with task='spot'.")
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "<image>"
-        try:
-            pages, origin = self._pages_and_origin(_taken(source), task, options)
-        except InputError as error:
-            raise InputError(f"{name}: {error.message}", error.hint) from error
+        if task is Task.SPOT and self._chosen.task is not Task.SPOT:
+            raise UsageError(f"{self._chosen.name} was loaded to detect only.", "Load it with task='spot'.")
+        import_libraries("ocrcli.reading.summary")
         from ocrcli.reading.summary import Summary
 
-        summary = Summary()
-        for page, notice in pages:
-            summary.add(page, notice)
+        name = os.fspath(source) if isinstance(source, str | os.PathLike) else "<image>"
+        summary, pages = Summary(), []
+        try:
+            origin = _origin(source, task, options)
+            for page, image in self._pages(origin):
+                summary.add(page, image.notice)
+                pages.append(page)
+        except InputError as error:
+            raise InputError(f"{name}: {error.message}", error.hint) from error
         if summary.unread_notice:
             warnings.warn(f"{name}: {summary.unread_notice}", UnreadWarning, stacklevel=3)
         for notice in summary.other_notices:
             warnings.warn(f"{name}: {notice}", NoticeWarning, stacklevel=3)
-        return Document.of(name, self.name, [page for page, _ in pages], origin)
+        if isinstance(origin.source, Path):
+            origin = replace(origin, stamp=stamp_of(origin.source))
+        return Document.of(name, self._chosen.name, pages, origin)
 
-    def _pages_and_origin(self, source: Any, task: Task, options: ReadOptions) -> tuple[list[Noted], Origin]:
-        if isinstance(source, bytes):
-            return self.pages(source, options, task), Origin(source, task, options)
-        if isinstance(source, str | os.PathLike):
-            pages = self.pages(path := Path(source).expanduser().absolute(), options, task)
-            return pages, Origin(path, task, options, stamp_of(path))
-        if isinstance(source, io.TextIOBase):
-            raise InputError("It is open as text.", "Open it with mode 'rb'.")
-        self.prepare()
-        from ocrcli.inputs.raster import page_in_memory
+    def _pages(self, origin: Origin) -> ReadPages:
+        if isinstance(origin.source, Path | bytes):
+            with self._service.open(origin.source, origin.options) as file:
+                yield from self._service.read(file, origin.task)
+        else:
+            yield self._executor.read_page(origin.source, origin.task, origin.options), origin.source
 
-        image = page_in_memory(source)
-        return [(self.read_page(image, task, options), None)], Origin(image, task, options)
+
+def _origin(source: Any, task: Task, options: ReadOptions) -> Origin:
+    if isinstance(source := _taken(source), io.TextIOBase):
+        raise InputError("It is open as text.", "Open it with mode 'rb'.")
+    if isinstance(source, str | os.PathLike):
+        return Origin(Path(source).expanduser().absolute(), task, options)
+    if isinstance(source, bytes):
+        return Origin(source, task, options)
+    import_libraries("ocrcli.inputs.raster")
+    from ocrcli.inputs.raster import page_in_memory
+
+    return Origin(page_in_memory(source), task, options)
 
 
 def _taken(source: Any) -> Any:
-    """An open file's bytes, read at once, since its owner may close it."""
+    """Read an open file at once, since its owner may close it. Other sources need no reading."""
     if isinstance(source, bytearray | memoryview):
         return bytes(source)
     return source.read() if hasattr(source, "read") and not isinstance(source, io.TextIOBase) else source
@@ -140,23 +161,14 @@ def load(
 ) -> Reader:
     """Choose a model, and fetch the weights that `task` needs unless they are here.
 
-    `notify` hears of downloads and terms. Without it, terms are a `NoticeWarning`. If no variant is named and
-    the default can't be fetched, the plugin's built-in one answers, with a `FallbackWarning`.
+    `notify` is told of downloads and licence terms. Without it, terms are a `NoticeWarning`. If no variant
+    is named and the default can't be fetched, the built-in one is used, with a `FallbackWarning`.
     """
     if task not in set(Task):
         raise UsageError(f"There is no task '{task}'.", "Choose detect or spot.")
     copies, own = (Path(path) if path else None for path in (weights_dir, weights))
-    choice = ModelChoice(
-        model,
-        Task(task),
-        lang,
-        device,
-        threads,
-        precision,
-        copies,
-        own,
-        recognisers=tuple(map(Path, recognisers)),
-    )
+    choice = ModelChoice(model, Task(task), lang, device, threads, precision, copies, own)
+    choice = replace(choice, recognisers=tuple(map(Path, recognisers)))
     notices: list[str] = []
     heard: list[str] = []
     chosen = choice.resolve(notify or heard.append, notices.append, fall_back=True)

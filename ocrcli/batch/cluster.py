@@ -13,7 +13,7 @@ from unittest.mock import patch
 
 from ocrcli.batch.destinations import Destination
 from ocrcli.batch.finding import Input
-from ocrcli.batch.recipe import Recipe
+from ocrcli.batch.provenance import Provenance
 from ocrcli.batch.worker import OnPage, Outcome, Worker
 from ocrcli.engines.devices import fault_of
 from ocrcli.errors import DeviceError, Notify, OcrError, UsageError, WeightsError, describe
@@ -21,16 +21,16 @@ from ocrcli.inputs.options import ReadOptions
 from ocrcli.models.choice import ChosenModel, ModelChoice
 
 RETRIES = 3
-MOST_PAGES = 16  # of a long file, in one task
+MAX_TASK_PAGES = 16  # One task reads at most this many pages of a long file.
 
-_Reply = tuple[Outcome | OcrError, list[str]]  # with the worker's warnings
+_Reply = tuple[Outcome | OcrError, list[str]]  # The list holds the worker's warnings.
 
 
 @dataclass(frozen=True, slots=True)
 class _Assignment:
     id: str
     choice: ModelChoice
-    recipe: str
+    provenance: str
     options: ReadOptions
     destination: Destination
 
@@ -54,8 +54,8 @@ class Cluster:
                 gpus = 0
         threads = choice.threads or (2 if gpus else 1)
         largest = max(int(node["Resources"].get("CPU", 0)) for node in ray.nodes())
-        threads = min(threads, largest or threads)  # or no node could ever take a task
-        self.capacity = 2 * (gpus or max(cores // threads, 1))  # a worker's next file is already waiting
+        threads = min(threads, largest or threads)  # With more, no node could ever take a task.
+        self.capacity = 2 * (gpus or max(cores // threads, 1))  # Each worker has a next file waiting.
         choice = replace(choice.absolute(), device=choice.device if gpus else "cpu", threads=threads)
         self._ray, self._warn, self._on_page = ray, warn, on_page
         self._assignment = ray.put(replace(assignment, choice=choice))
@@ -69,7 +69,7 @@ class Cluster:
         outcome = self._outcome(item, self._task.remote(self._assignment, item, sharing=True))
         if not (pages := outcome.to_share):
             return outcome
-        size = min(max(len(pages) // self.capacity, 1), MOST_PAGES)
+        size = min(max(len(pages) // self.capacity, 1), MAX_TASK_PAGES)
         shares = [pages[first : first + size] for first in range(0, len(pages), size)]
         tasks = [self._task.remote(self._assignment, item, share) for share in shares]
         for number, task in enumerate(tasks):
@@ -116,7 +116,7 @@ def joined(
     if choice.device not in ("auto", "cpu", "cuda"):
         raise UsageError(f"Ray can't be told to use {choice.device}.", "Choose auto, cpu or cuda.")
     if address == "local":
-        # Read when Ray is imported: stay on loopback, and keep this machine's other users out.
+        # Ray reads these when it is imported. They keep it on loopback, and keep other users out.
         os.environ.update(
             RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex()
         )
@@ -137,12 +137,12 @@ def joined(
                 )
         else:
             ray.init(address, **quietly)
-    except Exception as error:  # Ray raises many unrelated types
+    except Exception as error:  # Ray raises many unrelated types.
         raise DeviceError(f"Can't use Ray at {address}: {describe(error)}.") from error
     try:
         choice = choice.fixed_to(model)
         assignment = _Assignment(
-            uuid.uuid4().hex, choice, Recipe.of(model, options).digest, options, destination
+            uuid.uuid4().hex, choice, Provenance.of(model, options).digest, options, destination
         )
         yield Cluster(ray, assignment, warn, on_page)
     finally:
@@ -151,7 +151,7 @@ def joined(
             shutil.rmtree(context.address_info["session_dir"], ignore_errors=True)
 
 
-_workers: dict[str, Worker] = {}  # this process's worker, kept between tasks
+_workers: dict[str, Worker] = {}  # This keeps the process's worker between tasks.
 
 
 def _gpu_fault() -> str | None:
@@ -165,7 +165,7 @@ def _process(
     try:
         if assignment.id not in _workers:
             model = assignment.choice.resolve(lambda notice: None, warnings.append)
-            if Recipe.of(model, assignment.options).digest != assignment.recipe:
+            if Provenance.of(model, assignment.options).digest != assignment.provenance:
                 raise WeightsError(
                     "A worker has other weights or another version than this machine.",
                     "Install the same version on each node, and share one --weights-dir.",
@@ -174,5 +174,5 @@ def _process(
             _workers[assignment.id] = Worker(model, assignment.options, assignment.destination, files=1)
         worker = _workers[assignment.id]
         return worker.read_ahead(item, pages) if pages else worker.process(item, sharing=sharing), warnings
-    except OcrError as error:  # returned, or Ray would wrap it in a traceback
+    except OcrError as error:  # It is returned, since Ray would wrap a raised error in a traceback.
         return error, warnings

@@ -13,8 +13,11 @@ from typer import Option
 
 from ocrcli.cli import options
 from ocrcli.cli.terminal import notify, visible
+from ocrcli.files import storing
+from ocrcli.inputs.options import FIRST_PAGE
 from ocrcli.models import zoo
 from ocrcli.models.choice import ChosenModel, ModelChoice
+from ocrcli.outputs import Format
 from ocrcli.plugin import Task
 
 if TYPE_CHECKING:
@@ -30,29 +33,28 @@ EXAMPLES = (
 
 def evaluate(
     labelled: Annotated[
-        Path, typer.Argument(metavar="SET", help="A folder of labelled images, or its label file.")
+        Path, typer.Argument(metavar="SET", help="Give a folder of labelled images, or its label file.")
     ],
     as_json: options.AsJson = False,
     lines: Annotated[
-        bool | None, Option("--lines/--words", help="What a label is; by default their texts tell.")
+        bool | None, Option("--lines/--words", help="Say what each label holds. By default that is guessed.")
     ] = None,
     results: Annotated[
-        Path | None, Option(metavar="FILE", help="Score this JSON Lines file; run no model.")
+        Path | None, Option(metavar="FILE", help="Score this JSON Lines file, and run no model.")
     ] = None,
     pictures: Annotated[
         Path | None, Option(metavar="DIR", help="Draw the worst images into this new folder.")
     ] = None,
-    worst: Annotated[int, Option(min=1, metavar="N", help="How many to draw.")] = 10,
+    worst: Annotated[int, Option(min=1, metavar="N", help="Draw this many images.")] = 10,
     models: Annotated[
         list[str] | None,
-        Option(
+        options.model_option(
             "--model",
             "-m",
             envvar="OCR_MODEL",
             metavar="NAME",
-            help="A plugin or plugin:variant from `ocr models`. Repeat it to compare several.",
+            help="Use this plugin or plugin:variant from `ocr models`. Repeat it to compare several.",
             autocompletion=options.complete_model,
-            rich_help_panel=options.MODEL_PANEL,
         ),
     ] = None,
     lang: options.Lang = None,
@@ -73,13 +75,13 @@ def evaluate(
     samples = read_set(labelled, notify)
     style = LabelStyle.of(label for sample in samples for label in sample.labels)
     style = style if lines is None else replace(style, by_line=lines)
-    chosen = []  # all first, so that a wrong name costs no run
+    chosen = []  # All models are looked up first, so that a wrong name is reported before any work.
     for model in () if results else dict.fromkeys(models or [zoo.DEFAULT_MODEL]):
-        task = Task.SPOT if Task.SPOT in zoo.find(model).plugin.tasks else Task.DETECT
+        task = options.fullest_task(model)
         choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
         chosen.append(replace(choice, recognisers=tuple(recognisers or ())).resolve(notify, notify))
     runs = [(str(results), Task.SPOT, read_results(results, samples))] if results else []
-    runs += [(model.name, model.task, _run(model, samples)) for model in chosen]
+    runs += [(model.name, model.task, _predict(model, samples)) for model in chosen]
     reports = []
     for name, task, found in runs:
         folder = pictures / name.replace(":", "-") if pictures and len(runs) > 1 else pictures
@@ -93,17 +95,22 @@ def evaluate(
         raise typer.Exit(1)
 
 
-def _run(model: ChosenModel, samples: Sequence[Sample]) -> list[list[Region] | None]:
+def _predict(model: ChosenModel, samples: Sequence[Sample]) -> list[list[Region] | None]:
+    """Run a job as `ocr spot` does, so that the scores are those of its output."""
+    from ocrcli.batch import runner
+    from ocrcli.batch.destinations import Stream
     from ocrcli.batch.finding import Input
+    from ocrcli.batch.worker import Worker
     from ocrcli.cli.progress import Progress
-    from ocrcli.evaluation.predictions import predict
+    from ocrcli.evaluation.predictions import regions_of
 
     inputs = [Input(str(sample.image), str(sample.image), "") for sample in samples]
     progress, found = Progress(), []
     with progress.shown(inputs, bar=True):
-        for outcome, regions in predict(model, inputs):
+        worker = Worker(model, FIRST_PAGE, Stream({Format.JSONL: ""}), len(inputs))
+        for outcome in runner.run(inputs, lambda: worker, lambda item: False, ordered=True):
             progress.add(outcome)
-            found.append(regions if outcome.printed else None)
+            found.append(regions_of(json.loads(outcome.printed)) if outcome.printed else None)
     return found
 
 
@@ -115,7 +122,6 @@ def _report(
     pictures: Path | None,
     worst: int,
 ) -> dict[str, Any]:
-    from ocrcli.batch.destinations import storing
     from ocrcli.evaluation.metrics import Scores, score_image
     from ocrcli.evaluation.pictures import comparison
 

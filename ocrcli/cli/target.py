@@ -7,24 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ocrcli.batch.finding import Input
-from ocrcli.batch.named_output import NamedOutput
 from ocrcli.errors import UsageError
 from ocrcli.outputs import Format, check_task, format_of
+from ocrcli.outputs.named_output import NamedOutput
 from ocrcli.plugin import Task
 
-JOINABLE = (
-    Format.JSONL,
-    Format.TEXT,
-    Format.MARKDOWN,
-    Format.PDF,
-)  # several inputs' results can share a stream
+# In these formats, the results of several inputs can share a stream.
+JOINABLE = (Format.JSONL, Format.TEXT, Format.MARKDOWN, Format.PDF)
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
     suffixes: dict[Format, str]
     folder: Path | None = None
-    file: NamedOutput | None = None  # neither: standard output
+    file: NamedOutput | None = None  # With neither a folder nor a file, results go to standard output.
 
 
 def choose_target(
@@ -33,7 +29,7 @@ def choose_target(
     task: Task,
     roots: Sequence[Input],
     many: bool,
-    usual: Format,
+    default: Format,
     force: bool,
 ) -> Target:
     formats = list(dict.fromkeys(formats))
@@ -44,15 +40,16 @@ def choose_target(
             raise UsageError(
                 f"The name {output} asks for {named}, but -f for {', '.join(formats)}.", "Leave out -f."
             )
-        target = Target({named: path.suffix}, file=NamedOutput(path.resolve(), named, roots, force))
+        inputs = {root.source: root.path for root in roots}
+        target = Target({named: path.suffix}, file=NamedOutput(path.resolve(), named, inputs, force))
     elif path:
         if path.exists() and not path.is_dir():
             raise UsageError(f"{output} is a file, and its suffix names no format.", "Choose another name.")
-        target = Target({format: format.suffix for format in formats or [usual]}, folder=path.resolve())
+        target = Target({format: format.suffix for format in formats or [default]}, folder=path.resolve())
     else:
         if len(formats) > 1:
             raise UsageError("Several formats can't share standard output.", "Give a folder with -o.")
-        format = formats[0] if formats else usual
+        format = formats[0] if formats else default
         format = Format.JSONL if many and format is Format.JSON else format
         if format.shows_pages and sys.stdout.isatty():
             raise UsageError(f"A terminal can't show the format {format}.", "Give a file with -o.")

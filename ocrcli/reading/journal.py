@@ -1,4 +1,4 @@
-"""Keeps the finished pages of a long file, so that a job can go on from them or share the others out."""
+"""Keeps the finished pages of a long file, so that a job can resume it or share it among workers."""
 
 import json
 import shutil
@@ -7,30 +7,28 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ocrcli.files import replacing
+from ocrcli.files import replacing, storing
 from ocrcli.results import Block, Cell, Kind, Page, Placeholder, Region, Word
-
-LONG = 8  # pages
 
 
 class Journal:
     def __init__(self, folder: Path, key: str) -> None:
-        """`folder` is this input's alone. `key` names its content and all that decides its results."""
+        """`folder` belongs to one input. `key` is a digest of that input and of how it is read."""
         self._folder, self._own = folder, folder / key[:32]
 
     def page(self, index: int) -> Page | None:
         try:
             return _page(json.loads((self._own / f"{index}.json").read_bytes()))
-        except (OSError, LookupError, TypeError, ValueError):  # it is read again
+        except (OSError, LookupError, TypeError, ValueError):  # The page is then read again.
             return None
 
     def add(self, page: Page) -> None:
-        self._folder.parent.mkdir(parents=True, exist_ok=True)
-        self._folder.mkdir(mode=0o700, exist_ok=True)  # the result may be more private than its folder
-        with suppress(FileNotFoundError), replacing(self._own / f"{page.index}.json") as scratch:
-            scratch.write_text(
-                json.dumps(asdict(page), default=float)
-            )  # unless another job has just cleared it
+        with storing(self._folder):
+            self._folder.parent.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(mode=0o700, exist_ok=True)  # The result may be more private than its folder.
+            # The folder is gone if another job has just finished this file.
+            with suppress(FileNotFoundError), replacing(self._own / f"{page.index}.json") as scratch:
+                scratch.write_text(json.dumps(asdict(page), default=float))
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
