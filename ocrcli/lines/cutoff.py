@@ -17,7 +17,7 @@ from ocrcli.plugin import Detection, Recogniser
 LENGTHS = (1, 5, 30)
 IN_PHOTOS = (DOUBTFUL, 0.82, DOUBT)
 CODE_LENGTHS = range(3, 21)  # in characters: a longer run of one is a divider
-OVERSIZE = 1.25  # of the usual height of a page's lines
+UNDERSIZE, OVERSIZE = 0.55, 1.25  # of the usual height of a page's lines
 _STROKES = frozenset("一二—–―_.…·• -")
 _BARS = frozenset("Iil1|![] ")
 _MASKS = frozenset("*#＊＃")  # stand for hidden digits
@@ -76,9 +76,17 @@ def _is_barcode(image: Pixels, line: Line) -> bool:
     return is_strokes and not band.curved and is_barcode(image, band.grown(WORD_HEIGHTS * band.height, 0))
 
 
-def without_blanks(unread: Sequence[Line]) -> list[Line]:
-    """For a recogniser that has learned to read nothing in specks, icons and notes of music."""
-    return [line for line in unread if line.reading.text or line.reading.script or not is_short(line.band)]
+def without_specks(lines: Sequence[Line]) -> list[Line]:
+    """For networks that learned what is not text: they read nothing in it, and outline a lone sign at full size."""
+    heights = [line.band.height for line in lines if line.reading.score > SURE and not is_short(line.band)]
+    least = UNDERSIZE * np.median(heights) if heights else 0
+
+    def is_speck(line: Line) -> bool:
+        reading = line.reading
+        is_figure = reading.score > DOUBTFUL and any(map(str.isalnum, reading.text))
+        return not (reading.text or reading.script) or (line.band.height < least and not is_figure)
+
+    return [line for line in lines if not (is_short(line.band) and is_speck(line))]
 
 
 def without_corners(image: Pixels, unread: Sequence[Line], read: Sequence[Line]) -> list[Line]:

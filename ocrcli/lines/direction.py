@@ -13,7 +13,6 @@ import numpy as np
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import dominant_angle
-from ocrcli.lines.ink import HEIGHT
 from ocrcli.lines.line import (
     DOUBTFUL,
     SHORT_HEIGHTS,
@@ -33,6 +32,7 @@ from ocrcli.writing.scripts import is_cjk
 PROBED_LINES = 4  # lines that are read in each direction that the page may have
 PROBED_HEIGHTS = 4  # the length of the end of a doubtful line that is tried upside down
 PROBED_CHARACTERS = 8  # of a line that may be a column
+CELL_PIXELS = 40  # a side of each such character, when it is cut out
 WORD_LETTERS = 3  # fewer may read well either way up
 TURN_MARGIN = 0.5  # of evidence: turned text is the rarer case, so it must read clearly better
 TALL = 1.5  # one side over the other, from which a band is not square
@@ -186,4 +186,6 @@ def vertical_lines(recogniser: Recogniser, image: Pixels, lines: Sequence[Line])
 def _cells(image: Pixels, line: Line) -> list[Pixels]:
     band, positions = line.band, line.reading.positions[:PROBED_CHARACTERS]
     half = max(float(np.median(np.diff(positions))), 1 / band.length) / 2
-    return [band.section(at - half, at + half).straighten(image, HEIGHT, HEIGHT) for at in positions]
+    return [
+        band.section(at - half, at + half).straighten(image, CELL_PIXELS, CELL_PIXELS) for at in positions
+    ]

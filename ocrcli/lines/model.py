@@ -96,11 +96,12 @@ class LineModel(Model):
         lines = overlaps.best_readings(lines + extra)
         if self.needs_ink_rules:
             lines = _with_ink_rules(recogniser, image, lines, way, on_paper)
+        else:
+            lines = cutoff.without_specks(lines)
         lines = cutoff.without_rules_and_barcodes(image, lines)
         if on_paper:
             lines = with_capital_runs(image, without_stray_han(lines))
         texts, unread = cutoff.sifted(recogniser, lines, on_paper, self._min_score)
-        unread = unread if self.needs_ink_rules else cutoff.without_blanks(unread)
         unread = cutoff.without_corners(image, unread, texts) if on_paper else unread
         vertical = direction.vertical_lines(recogniser, image, texts)
         return [as_region(line, line in vertical) for line in texts] + [

@@ -31,7 +31,7 @@ class Framing:
     margin_along: float  # in heights of the band
     margin_across: float
     stretch: float  # of a strip's natural width
-    #: In heights of the band: how much earlier the network peaks a character than `words.py` expects.
+    #: In heights of the band: how much earlier the network marks a character than `words.py` expects.
     lead: float = 0
 
     def outputs(

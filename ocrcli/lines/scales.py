@@ -7,9 +7,10 @@ import numpy as np
 import shapely
 
 from ocrcli.arrays import Pixels
-from ocrcli.geometry.polygons import shape
+from ocrcli.geometry.polygons import overlapping, shape
 from ocrcli.lines.detail import is_mostly_plain, unexplained_detail
 from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, SHORT_HEIGHTS, SURE, Line, is_short, runs_across
+from ocrcli.lines.overlaps import SAME
 from ocrcli.plugin import Detection, Detector
 
 OVERVIEW_AREAS = (200_000, 550_000)  # a smaller picture is enlarged, and a larger one shrunk
@@ -23,6 +24,7 @@ WORTH = 1.3  # a look must be this much closer than the last
 DISTANT = 3  # times further off than the overview
 SIDEWAYS = 3  # times as much text: turned pages are rare
 MUCH_HIGHER = 2.5  # a band so many times as high as a line is a picture or a paragraph
+ROWS_OUTLINE = 1.2  # stacked rows have an outline so many times as long as that of the box around them
 COVERED = 0.4  # the share of a line that others must cover to stand for it
 
 
@@ -48,8 +50,17 @@ def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection
     tallest = detector.tallest / scale
     if found and not detector.misses_large_text and all(item.band.height <= tallest for item in found):
         return list(found)
-    distant = detector.find(image, scale / DISTANT)
-    return _merged([item for item in distant if item.band.height > tallest / 2], found)
+    distant = [item for item in detector.find(image, scale / DISTANT) if item.band.height > tallest / 2]
+    if detector.misses_large_text and distant:
+        lines = shapely.STRtree([shape(item.band.outline()) for item in found if is_line(item)])
+        distant = [item for item in distant if not _is_paragraph(shape(item.band.outline()), lines)]
+    return _merged(distant, found)
+
+
+def _is_paragraph(outline: shapely.Geometry, lines: shapely.STRtree) -> bool:
+    """From afar, rows that lie close together pass for one large line."""
+    rows = lines.geometries[overlapping(outline, lines, SAME)]
+    return len(rows) > 1 and bool(shapely.length(rows).sum() > ROWS_OUTLINE * outline.length)
 
 
 def with_small_text(

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ocrcli.geometry.polygons import extent
-from ocrcli.results import UNREAD, Page, Polygon
+from ocrcli.geometry.polygons import elongation
+from ocrcli.results import UNREAD, Page
 from ocrcli.writing.scripts import COMMON, script_name
 
 HINT = "Choose a model or --lang that reads it, or give --recogniser one from `ocr train -m scripts`."
@@ -26,18 +26,18 @@ class Summary:
     def add(self, page: Page, notice: str | None = None) -> None:
         self.pages += 1
         self.notices += filter(None, [notice])
-        read = sum(_length(region.polygon) for region in page.regions)
+        read = sum(elongation(region.polygon) for region in page.regions)
         self._read += read
         self._marked += len(page.placeholders) + sum(
             (region.text or "").count(UNREAD) for region in page.regions
         )
-        unread = sum(map(_length, page.unread))
+        unread = sum(map(elongation, page.unread))
         if unread > CLUTTER_SHARE * (read + unread) and not page.placeholders:
             self._unmarked += len(page.unread)
         for outline, script in zip(page.unread, page.unread_scripts, strict=True):
             if script != COMMON:
                 self._scripts[script] += 1
-                self._foreign += _length(outline)
+                self._foreign += elongation(outline)
 
     @property
     def is_mostly_unread(self) -> bool:
@@ -64,7 +64,3 @@ class Summary:
     @property
     def all_notices(self) -> list[str]:
         return [*filter(None, [self.unread_notice]), *self.other_notices]
-
-
-def _length(outline: Polygon) -> float:
-    return max(sides := extent(outline)) / max(min(sides), 1)

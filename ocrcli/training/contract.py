@@ -8,9 +8,12 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from ocrcli.arrays import Array
+from ocrcli.errors import UsageError
+from ocrcli.nn.state import read_state
 from ocrcli.plugin import Weights
 from ocrcli.training.material import Material
 from ocrcli.training.plan import Plan
+from ocrcli.weights.description import STATE
 
 Arrays = dict[str, Array]  # a batch as it is drawn; tensors would each hold a file open between processes
 Batch = dict[str, Tensor]
@@ -30,6 +33,15 @@ class Trained:
     recipe: Recipe
     alphabet: str
     state: State
+
+
+def trained_state(weights: Weights) -> State:
+    if STATE not in weights.files:
+        raise UsageError(
+            "These weights are ONNX, which can't be trained.",
+            "Give --weights the run that they were exported from, or start anew with --recipe.",
+        )
+    return read_state(weights.file(STATE))
 
 
 class Trainer:

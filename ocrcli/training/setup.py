@@ -49,7 +49,7 @@ def set_up(request: Request, device: Device, notify: Notify) -> Run:
     kind: type[Trainer] = entry.plugin.trainer()
     point = starting_point(request, entry, kind, notify)
     if saved := checkpoint_in(request.output):
-        point = as_begun(request, entry, kind, point, saved["identity"])
+        point = as_begun(request, entry, point, saved["identity"])
     recipe, start, origin = point
     sets, named = ([_read(path, notify) for path in paths] for paths in (request.sets, request.validation))
     has_pages = any(map(_is_of_pages, sets))

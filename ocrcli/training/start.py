@@ -45,19 +45,17 @@ def starting_point(request: Request, entry: zoo.Entry, kind: type[Trainer], noti
     return replace(start.recipe, plan=plan), start, f"{entry.plugin_name} {weights.digest}"
 
 
-def as_begun(
-    request: Request, entry: zoo.Entry, kind: type[Trainer], point: Point, identity: Mapping[str, Any]
-) -> Point:
+def as_begun(request: Request, entry: zoo.Entry, point: Point, identity: Mapping[str, Any]) -> Point:
     """For a run that is resumed. The recipes and the built-in weights may have changed since it began."""
-    (recipe, start, origin), recipes = point, kind.recipes.values()
+    recipe, start, origin = point
     is_built_in = start and not request.weights and _variant(request, entry) == entry.plugin.catalog.built_in
     if identity["model"] != origin and not (
         is_built_in and identity["model"].startswith(f"{entry.plugin_name} ")
     ):
         return point
     own = {field.name: identity[field.name] for field in fields(recipe.settings) if field.name in identity}
-    # Some recipes differ only in their backbone, so one that is still on offer must be asked for again.
-    if not start and own.get("backbone") in (getattr(each.settings, "backbone", "") for each in recipes):
+    # The papers' recipes differ only in their backbone, so that must be the one which was asked for.
+    if "backbone" in own and request.recipe not in (None, "mini"):
         own["backbone"] = recipe.settings.backbone
     recipe = replace(recipe, settings=type(recipe.settings)(**own))
     return recipe, start and replace(start, alphabet=identity["characters"]), identity["model"]

@@ -12,15 +12,13 @@ from torch import Tensor, nn
 
 from ocrcli.arrays import Array
 from ocrcli.errors import UsageError
-from ocrcli.nn.state import read_state
 from ocrcli.plugin import Weights
 from ocrcli.training.backbones import IMAGENET_STD
-from ocrcli.training.contract import Arrays, Batch, Recipe, State, Trained, Trainer
+from ocrcli.training.contract import Arrays, Batch, Recipe, State, Trained, Trainer, trained_state
 from ocrcli.training.ctc import capitals_of, ctc_loss
 from ocrcli.training.material import Material
 from ocrcli.training.plan import Plan
 from ocrcli.training.scene import Mark, Scene
-from ocrcli.weights.description import STATE
 from ocrcli_abcnetv2 import loading, pooling
 from ocrcli_abcnetv2.checkpoint import load_checkpoint
 from ocrcli_abcnetv2.instances import MEAN_BGR, find_instances
@@ -107,12 +105,8 @@ class AbcNetTrainer(Trainer):
             network = build_network(settings)
             load_checkpoint(network, weights.file(loading.CHECKPOINT), None)
             state = network.state_dict()
-        elif STATE in weights.files:
-            state = read_state(weights.file(STATE))
         else:
-            raise UsageError(
-                "An export can't be trained.", "Give --weights the folder that it was made from."
-            )
+            state = trained_state(weights)
         plan = (MINI if settings.backbone == "light" else PAPER).plan
         return Trained(Recipe(settings, plan), alphabet, state)
 

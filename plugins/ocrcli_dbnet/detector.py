@@ -11,9 +11,10 @@ from ocrcli.geometry.canvas import padded, resized
 from ocrcli.geometry.tiles import Span, spans
 from ocrcli.plugin import Detection, Detector
 from ocrcli_dbnet.kernels import form_bands
+from ocrcli_dbnet.page_lines import form_lines
 from ocrcli_dbnet.settings import Settings
 from ocrcli_dbnet.sizes import nearest_size, next_size
-from ocrcli_dbnet.traits import CELL, TRAITS, with_traits
+from ocrcli_dbnet.traits import CELL, TRAITS
 
 MULTIPLE = 32  # of each side of the network's input
 TILE_AREA = 750_000  # bounds the network's memory
@@ -43,8 +44,10 @@ class DbDetector(Detector):
             margins = np.zeros(2, int)
             scaled = np.array([nearest_size(side, MULTIPLE) for side in scaled.tolist()])
         probability, traits = self._maps(padded(resized(image, *scaled), *margins))
-        found = form_bands(probability, *self._kernels)
-        found = found if traits is None else (with_traits(item, traits) for item in found)
+        if traits is None:
+            found = list(form_bands(probability, *self._kernels))
+        else:
+            found = form_lines(probability, traits, self._kernels)
         factor = size / scaled
         return [item.scaled(factor, -margins * factor) for item in found]
 

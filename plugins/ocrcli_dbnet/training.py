@@ -10,16 +10,14 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from ocrcli.arrays import Array
-from ocrcli.errors import UsageError
-from ocrcli.nn.state import read_state
 from ocrcli.plugin import Weights
 from ocrcli.training.augment import recoloured
 from ocrcli.training.chance import one_of
-from ocrcli.training.contract import Arrays, Batch, Recipe, State, Trained, Trainer
+from ocrcli.training.contract import Arrays, Batch, Recipe, State, Trained, Trainer, trained_state
 from ocrcli.training.material import Material
 from ocrcli.training.plan import Plan
 from ocrcli.training.rows import drawn_batches, strip_arrays, strips_loss
-from ocrcli.weights.description import STATE, read_description
+from ocrcli.weights.description import read_description
 from ocrcli_dbnet.loading import DESCRIPTION, classes_of
 from ocrcli_dbnet.losses import db_losses, kernel_losses, trait_losses
 from ocrcli_dbnet.network import DbNetwork
@@ -69,14 +67,10 @@ class DbNetTrainer(Trainer):
 
     @classmethod
     def open(cls, weights: Weights) -> Trained:
-        if STATE not in weights.files:
-            raise UsageError(
-                "These weights are ONNX, which can't be trained.",
-                "Fine-tune dbnet:mini or a folder from `ocr train`, or start anew with --recipe.",
-            )
+        state = trained_state(weights)
         settings, alphabet = read_description(weights.file(DESCRIPTION), Settings)
         plan = (MINI if settings.backbone in ("page", "light") else PAPER).plan
-        return Trained(Recipe(settings, plan), alphabet, read_state(weights.file(STATE)))
+        return Trained(Recipe(settings, plan), alphabet, state)
 
     def classes(self) -> Sequence[str]:
         return classes_of(self.alphabet)

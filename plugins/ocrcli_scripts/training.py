@@ -8,16 +8,14 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ocrcli.errors import UsageError
 from ocrcli.nn.rows import STEP
-from ocrcli.nn.state import read_state
 from ocrcli.plugin import Weights
-from ocrcli.training.contract import Arrays, Batch, Recipe, Trained, Trainer
+from ocrcli.training.contract import Arrays, Batch, Recipe, Trained, Trainer, trained_state
 from ocrcli.training.lines import Strip
 from ocrcli.training.material import Material
 from ocrcli.training.plan import Plan
 from ocrcli.training.rows import drawn_batches, strip_arrays, strips_loss
-from ocrcli.weights.description import STATE, read_description
+from ocrcli.weights.description import read_description
 from ocrcli.writing.scripts import UNKNOWN
 from ocrcli_scripts.loading import DESCRIPTION, classes_of
 from ocrcli_scripts.network import Networks
@@ -44,13 +42,9 @@ class ScriptsTrainer(Trainer):
 
     @classmethod
     def open(cls, weights: Weights) -> Trained:
-        if STATE not in weights.files:
-            raise UsageError(
-                "These weights are ONNX, which can't be trained.",
-                "Fine-tune scripts:mini or a folder from `ocr train`, or start anew with --recipe.",
-            )
+        state = trained_state(weights)
         settings, alphabet = read_description(weights.file(DESCRIPTION), Settings)
-        return Trained(Recipe(settings, MINI.plan), alphabet, read_state(weights.file(STATE)))
+        return Trained(Recipe(settings, MINI.plan), alphabet, state)
 
     def classes(self) -> Sequence[str]:
         return classes_of(self.alphabet)

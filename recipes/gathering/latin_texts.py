@@ -77,9 +77,6 @@ def text_of(code: str, store: Path) -> str:
         *readable(rng.sample(translated, len(translated)), size // 2 if said else size),
         *readable(everyday_sentences(code, rng), size),
     ]
-    if code == "fr":  # its rarer letters hardly occur in running text
-        rare = [word for word in wordfreq.top_n_list(code, 150_000) if set(word) & set("œæïëüÿ")]
-        lines += [" ".join(rng.choices(rare, k=2) + line.split()[:3]) for line in lines[::4]]
     if code == "tr":  # drawn capitals follow English rules, and so would never have a dotted I
         lines += [line.replace("i", "İ").upper() for line in lines[::2]]
     rng.shuffle(lines)
@@ -92,6 +89,13 @@ def with_rare_letters(words: list[str], rng: random.Random) -> str:
     return " ".join(
         "".join(rng.choice(LETTERS + "İïîëÿæœœ" * 4) if rng.random() < 0.2 else c for c in w) for w in chosen
     )
+
+
+def words_with_rare_accents(rng: random.Random) -> str:
+    """Running text has too few of these to outweigh their plain look-alikes."""
+    turkish = [word.replace("i", "İ").upper() for word in wordfreq.top_n_list("tr", 3000) if "i" in word]
+    french = [word for word in wordfreq.top_n_list("fr", 300_000) if set(word) & set("œæïîûëÿ")]
+    return " ".join(readable(rng.sample(turkish + french, len(turkish + french)), 100_000))
 
 
 def python_source(rng: random.Random) -> str:
@@ -109,6 +113,7 @@ def main(store: Path, material: Path) -> None:
     texts = {code: text_of(code, store) for code in SIZES}
     texts |= {name: "\n".join(text_of(c, store) for c in codes) for name, codes in POOLS.items()}
     texts["letters"] = with_rare_letters(words, rng)
+    texts["accents"] = words_with_rare_accents(rng)
     for name, patterns in PATTERNS.items():
         texts[name] = "\n".join(filled(each, words, rng) for each in rng.choices(patterns, k=MADE_UP_LINES))
     texts["python"] = python_source(rng)

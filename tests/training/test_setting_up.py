@@ -174,7 +174,7 @@ def test_synthetic_text_is_marked_as_the_sets_are(run, relabelled):
 
 def test_a_diverged_run_saves_nothing(run, tmp_path):
     prepared = run("steps=5")
-    torch.nn.init.constant_(prepared.network.detector.probability[-1].bias, torch.nan)
+    torch.nn.init.constant_(prepared.network.detector.kernels.bias, torch.nan)
     with pytest.raises(OcrError, match="no longer a number"):
         loop.train(prepared, lambda step, values: None)
     assert not (tmp_path / "run").exists()

@@ -15,8 +15,8 @@ from ocrcli.training.synthetic.scribe import EM, Written
 BORDER = EM  # pixels around the line, where its neighbours go
 INTRICATE = 1.8  # Fraktur and handwriting need this many times the pixels of plain print
 DOTTED = 0.07  # the share of typewritten lines that a printer with a few pins or jets made
-STAMPED = 0.025  # the share of lines that lie under a stamp or a watermark
-PRISTINE = 0.2  # the share of printed lines that are shown as on a screen
+STAMPED = 0.03  # the share of lines that lie under a stamp or a watermark
+PRISTINE, PRISTINE_CODE = 0.26, 0.7  # the shares of print and of code that are shown as on a screen
 FILLED = (0.48, 0.7, 1.0)  # the least, usual and most share of a strip's height that the ink takes
 
 
@@ -37,7 +37,7 @@ def captured(
     if by_hand and rng.random() < 0.35:
         _rule_paper(rng, sheet, len(ink))
     strip, scale, offset = _framed(rng, sheet, ink.shape[0], height)
-    if is_document and not by_hand and rng.random() < PRISTINE:
+    if is_document and not by_hand and rng.random() < (PRISTINE_CODE if line.is_code else PRISTINE):
         return _on_screen(rng, strip, log_uniform(rng, *heights) / (EM * scale)), scale, offset
     strip = warped(rng, strip, by_hand)
     # A stamp would turn as black as the text, and the hairline of a box would vanish.
@@ -89,7 +89,7 @@ def overprint(rng: Generator, sheet: Array, lettering: Array) -> None:
     view = cv2.getRotationMatrix2D(middle.tolist(), rng.normal(0, 20), rng.uniform(2.2, 4.5))
     view[:, 2] += rng.random(2) * sheet.shape[::-1] - middle
     placed = cv2.warpAffine(stamp, view, sheet.shape[::-1])
-    cv2.max(sheet, cv2.convertScaleAbs(placed, alpha=rng.uniform(0.2, 0.65)), sheet)
+    cv2.max(sheet, cv2.convertScaleAbs(placed, alpha=rng.uniform(0.25, 0.7)), sheet)
 
 
 def draw_boxes(rng: Generator, sheet: Array, walls: list[float]) -> None:

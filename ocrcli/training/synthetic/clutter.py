@@ -126,4 +126,4 @@ def _chart(rng: Generator, ink: Array) -> None:
 
 def _picture(rng: Generator, ink: Array) -> None:
     height, width = ink.shape
-    ink[:] = grounds.clutter(rng, max(height, width))[:height, :width, 0]
+    ink[:] = grounds.clutter(rng, max(height, width, ICON))[:height, :width, 0]

@@ -41,7 +41,16 @@ class Compositor:
                 (self._table, self._table, self._table, self._heading, self._fields),
                 (self._handwriting,),
                 (self._handwriting,),
-                (self._code, self._code, self._code, self._items, self._table, self._heading, self._blank),
+                (
+                    self._code,
+                    self._code,
+                    self._code,
+                    self._items,
+                    self._items,
+                    self._table,
+                    self._heading,
+                    self._blank,
+                ),
                 (*fields, *others, *others, self._paragraph),
             ),
         )
@@ -218,13 +227,13 @@ class Compositor:
             max(round(em * rng.uniform(0.2, 0.7)), 3),
         )
         for _ in range(rng.integers(2, 8)):
-            start, ink = left + 2.6 * em * has_icons, galley.row(rng, (right - left) * rng.uniform(0.15, 0.6))
+            start, ink = left + 2.6 * em * has_icons, galley.row(rng, (right - left) * rng.uniform(0.1, 0.5))
             self.sheet.write(ink, start, top, em)
             if has_icons:
                 self.sheet.stamp(icon(rng, round(min(em * rng.uniform(0.9, 2), pitch))), left, top)
             elif (end := right - 2 * em) > (start := start + ink.shape[1] + em / 2) + 2 * em:
                 y = top + 0.7 * len(ink)
-                leader = self.sheet.area(start, y, end, y + (dot := max(em / 9, 1)))
+                leader = self.sheet.area(start, y, end, y + (dot := max(em * rng.uniform(0.08, 0.15), 1)))
                 leader[:, np.arange(leader.shape[1]) % period < round(dot)] = 255
                 self.sheet.write(self.galleys.pick(rng, SIGNS, em).row(rng, 1.5 * em), end + em / 2, top, em)
             top += pitch
@@ -243,7 +252,9 @@ class Compositor:
 
     def _divider(self, left: float, right: float, y: float) -> None:
         dash = one_of(self.rng, (0, 0, 3, max(round(0.6 * self.em), 3)))
-        self.sheet.rule(left, y, right, y + self.rng.uniform(1, 2.5), self._tone(), dash)
+        thickness, tone = self.rng.uniform(1, 2.5), self._tone()
+        for top in (y, y + max(self.em / 4, thickness + 1))[: one_of(self.rng, (1, 1, 2))]:
+            self.sheet.rule(left, top, right, top + thickness, tone, dash)
 
     def _decorate(self, left: float, top: float, right: float, bottom: float, chance: float) -> None:
         """With a tint, a frame, or light type on a dark panel."""

@@ -1,4 +1,4 @@
-"""Composes labelled documents and signs."""
+"""Composes signs, and simple documents, whose words are labelled with their text."""
 
 import math
 from collections.abc import Callable
@@ -17,6 +17,8 @@ from ocrcli.training.synthetic import grounds
 from ocrcli.training.synthetic.fonts import Fonts
 from ocrcli.training.synthetic.lettering import letter
 from ocrcli.training.synthetic.pose import Pose
+from ocrcli.training.synthetic.press import aged, printed
+from ocrcli.training.synthetic.sheet import Sheet
 from ocrcli.training.synthetic.typeset import BORDER, EM, Block, Box, Style, spanning, typeset
 from ocrcli.training.synthetic.words import Words
 from ocrcli.writing.shaping import Typeface, typeface
@@ -50,13 +52,7 @@ class Painter:
 
     def _document(self, rng: Generator, side: int) -> Scene:
         size = log_uniform(rng, self.heights[0], math.sqrt(self.heights[0] * self.heights[1]) * 1.4)
-        paper = (rng.triangular(170, 255, 255) + rng.normal(0, 4, 3)).clip(0, 255)
-        shade = (
-            grounds.contrasting(rng, paper) if rng.random() < 0.2 else np.full(3, rng.triangular(0, 0, 110))
-        )
-        if rng.random() < 0.1:
-            paper, shade = shade, paper
-        ink, marks, top = np.zeros((side, side), np.uint8), [], rng.uniform(0, 0.15 * side)
+        sheet, marks, top = Sheet(side), [], rng.uniform(0, 0.15 * side)
         turn = rng.normal(0, 0.012) * (rng.random() < 0.6)
         while top < side - 2 * size:
             em = size * log_uniform(rng, 0.95, 1.3)
@@ -78,13 +74,12 @@ class Painter:
             homography[:2, 2] = rng.uniform(width / 2, side - width / 2), top + height / 2
             pose = Pose(np.array(block.ink.shape[::-1]) / 2, homography)
             low, high = np.array([(0, top - em), (side, top + height + em)]).clip(0, side).astype(int)
-            ink[low[1] : high[1]] |= pose.draw(block.ink, low, high)
+            sheet.ink[low[1] : high[1]] |= pose.draw(block.ink, low, high)
             marks += self._marks(block, pose)
             top += height + (gap := em * (0.3 + rng.exponential(1)))
             if rng.random() < 0.3:
-                _rule(rng, ink, round(top - gap / 2), turn)
-        image = np.full((side, side, 3), paper, np.uint8)
-        grounds.paint(image, _copied(rng, ink, size) if rng.random() < 0.4 else ink, shade)
+                sheet.rule(0, y := top - gap / 2, side, y + rng.uniform(1, 2), dash=one_of(rng, (0, 0, 4, 8)))
+        image = printed(rng, aged(rng, sheet.ink, sheet.ink[:, ::-1], size, False), dark=rng.random() < 0.1)
         return Scene(worn(rng, image, 0.7 * size), marks, on_paper=True)
 
     def _sign(self, rng: Generator, image: Pixels, taken: Array, size: float) -> list[Mark]:
@@ -192,27 +187,3 @@ def _free_place(rng: Generator, taken: Array, outline: Array) -> Array | None:
         if not (taken[y : y + height, x : x + width] & footprint).any():
             return np.array([x, y] - low)
     return None
-
-
-def _rule(rng: Generator, ink: Array, y: int, turn: float) -> None:
-    """A solid or dashed line across the page, perhaps with a table's edge."""
-    side = len(ink)
-    line = cv2.line(
-        np.zeros_like(ink), (0, y), (side, round(y + turn * side)), (255,), int(rng.integers(1, 3))
-    )
-    if rng.random() < 0.4:
-        period = rng.integers(3, 10)
-        line[:, np.arange(side) % period >= 0.6 * period] = 0
-    elif rng.random() < 0.5:
-        line[:, one_of(rng, (1, 3, -4, -2))] = 255
-    ink |= line
-
-
-def _copied(rng: Generator, ink: Array, size: float) -> Array:
-    """As from a fax or a photocopier: black or white, with ragged, broken or clotted strokes, and dust."""
-    side = len(ink)
-    fine = cv2.GaussianBlur(cv2.resize(ink, (2 * side,) * 2), (0, 0), rng.uniform(0.3, 0.4 + size / 20))
-    grain = cv2.resize(rng.standard_normal((side, side), np.float32), fine.shape) * rng.uniform(5, 28)
-    level = float(np.median(fine[::3, ::3][fine[::3, ::3] > 60])) if (fine[::3, ::3] > 60).any() else 128
-    black = fine + grain > max(level * rng.uniform(0.5, 1.0), 55)
-    return cv2.resize(black.view(np.uint8) * np.uint8(255), (side, side), interpolation=cv2.INTER_AREA)

@@ -44,14 +44,16 @@ class Press:
         boxes = np.reshape(sheet.boxes, (-1, 4, 2))
         sides = np.stack([boxes[:, :2], boxes[:, :1:-1]], axis=1)  # (lines, top and bottom, points, xy)
         if kind < SCREENS:
-            return _scene(_printed(rng, sheet.ink, dark=rng.random() < 0.35), sides)
+            return _scene(printed(rng, sheet.ink, dark=rng.random() < 0.35), sides)
         is_photo = kind > 1 - PHOTOS
-        ink = _aged(rng, sheet.ink, back, em, is_photo)
+        ink = aged(rng, sheet.ink, back, em, is_photo)
         if is_photo and rng.random() < 0.6:
             ink, sides = _bent(rng, ink, sides)
-        image = _printed(rng, ink, dark=rng.random() < 0.04)
+        image = printed(rng, ink, dark=rng.random() < 0.04)
         if is_photo or rng.random() < 0.6:
             image, sides = _viewed(rng, image, sides, is_photo)
+        if is_photo and rng.random() < 0.4:
+            image = _shadowed(rng, image)
         return _scene(worn(rng, image, em), sides)
 
 
@@ -59,7 +61,7 @@ def _scene(image: Pixels, sides: Points) -> Scene:
     return Scene(image, [Mark(Band(top, bottom), None) for top, bottom in sides], on_paper=True)
 
 
-def _aged(rng: Generator, ink: Array, back: Array, em: float, is_photo: bool) -> Array:
+def aged(rng: Generator, ink: Array, back: Array, em: float, is_photo: bool) -> Array:
     side = len(ink)
     if rng.random() < 0.25:  # the ink fades in patches
         patches = rng.uniform(rng.uniform(70, 200), 320, (side // 24,) * 2).clip(max=255).astype(np.uint8)
@@ -83,7 +85,7 @@ def _aged(rng: Generator, ink: Array, back: Array, em: float, is_photo: bool) ->
     return ink
 
 
-def _printed(rng: Generator, ink: Array, *, dark: bool) -> Pixels:
+def printed(rng: Generator, ink: Array, *, dark: bool) -> Pixels:
     paper = rng.triangular(160, 255, 255) + rng.normal(0, 5, 3) if rng.random() < 0.7 else np.full(3, 255.0)
     is_coloured = rng.random() < 0.2
     shade = grounds.contrasting(rng, paper) if is_coloured else paper * rng.triangular(0, 0, 0.65)
@@ -91,6 +93,14 @@ def _printed(rng: Generator, ink: Array, *, dark: bool) -> Pixels:
         paper, shade = shade, paper
     tones = np.linspace(paper, shade, 256).clip(0, 255).astype(np.uint8)
     return cv2.LUT(cv2.merge([ink] * 3), tones[None])
+
+
+def _shadowed(rng: Generator, image: Pixels) -> Pixels:
+    """By the hand or the phone that takes the photo."""
+    light = np.full((12, 12), rng.integers(170, 256), np.uint8)
+    cv2.circle(light, rng.integers(12, size=2).tolist(), int(rng.integers(3, 9)), (rng.uniform(45, 160),), -1)
+    light = cv2.resize(cv2.blur(light, (2, 2)), image.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    return cv2.multiply(image, cv2.merge([light] * 3), scale=1 / 255)
 
 
 def _bent(rng: Generator, ink: Array, sides: Points) -> tuple[Array, Points]:

@@ -18,6 +18,7 @@ PUNCTUATION = "«»“”„‘’–—…•·№°£€©×"
 SAMPLE = 200_000  # characters from which a text's script and letters are told
 USUAL = 0.995  # a font must have this share of a text's letters, as they occur
 LONGEST_WORD = 24  # characters; past that a text is taken to have no spaces
+CODE_SIGNS = 0.015  # the share of underscores, brackets and bars from which a text is source code
 HYPHENATED = 0.06  # the share of Latin lines that end in a broken word
 UNREAD_SHARE = 0.25  # of a text whose script is only named, beside one that is read
 BOXES = "☐☑"
@@ -41,6 +42,7 @@ class Text:
     words: list[str]  # each once, so that the rare ones are seen
     clusters: list[str]  # likewise
     zeros: list[str]  # of the kinds of digits that it has, beside ASCII's
+    is_code: bool  # source code or a shell's lines, which are seen in typewriter fonts on screens
 
     @classmethod
     def of(cls, text: str) -> "Text":
@@ -59,7 +61,8 @@ class Text:
         some = " ".join(distinct[:: len(running) // (8 * SAMPLE) + 1])
         zeros = {chr(ord(c) - int(c)) for c in set(running) if c.isdecimal() and not c.isascii()}
         own = sorted({cluster for cluster in clusters(some) if script_of(cluster[0]) == script})
-        return cls(running, script, frozenset(letters), distinct, own or distinct, sorted(zeros))
+        is_code = sum(map(sample.count, "_[]{}|")) > CODE_SIGNS * len(sample)
+        return cls(running, script, frozenset(letters), distinct, own or distinct, sorted(zeros), is_code)
 
     def passage(self, rng: Generator, length: int) -> list[str]:
         """Whole words where it has spaces."""
@@ -93,6 +96,8 @@ class Prose:
         if length == 1 and self._lone and text.script == LATIN and rng.random() < 0.7:
             return [one_of(rng, self._lone)]
         kind = rng.random()
+        if text.is_code:
+            return text.passage(rng, length)
         if kind < 0.62:
             words = text.passage(rng, length)
         elif kind < 0.92:

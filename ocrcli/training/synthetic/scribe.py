@@ -34,9 +34,12 @@ KASHIDA = "\u0640"  # stretches Arabic to fill a line, and is no part of the tex
 _JOINING = frozenset("بتثجحخسشصضطظعغفقكمنهيپچکگی")
 _UNSPACEABLE = frozenset({"Arab", "Deva", "Beng", "Guru", "Syrc", "Mong", "Nkoo"})  # their letters touch
 _ASCII = frozenset(ASCII)
+#: The least and the most width of a space, over the font's own. A typewriter's is as wide as its letters.
+_SPACES = {Hand.HANDWRITING: (1, 3.5), Hand.TYPEWRITER: (1, 1.25)}
 _LOCAL_FORMS = ("und", "und", "und", "und", "bg", "sr", "mr", "ur")
 BOXED = 0.05  # the share of short lines that have a box for each character
 SPACED_OUT = 0.08  # the share of lines in capitals whose letters stand wide apart
+CODE_TRIES = 7  # fonts among which code looks for a typewriter's
 FILLED_IN = 0.04  # the share of printed lines that end in handwriting
 LONG_S = "ſ"
 #: Typesetters mostly make these of a smaller plain character. Each has that, and its rise in ems.
@@ -57,6 +60,7 @@ class Written:
     scripts: list[str]
     hand: Hand
     walls: list[float]  # the columns between a form's boxes, if each character has one
+    is_code: bool = False
 
 
 class Scribe:
@@ -100,7 +104,10 @@ class Scribe:
         return typeface(others.pick(rng)) if others and others.sources else None
 
     def _write(self, rng: Generator, text: Text, length: int) -> Written | None:
-        source = self._fonts_with(text.letters).pick(rng)
+        sources = [self._fonts_with(text.letters).pick(rng) for _ in range(CODE_TRIES if text.is_code else 1)]
+        source = max(
+            sources, key=lambda each: (hand_of(each) is Hand.TYPEWRITER, hand_of(each) is Hand.PRINT)
+        )
         face, hand = typeface(source), hand_of(source)
         latin = typeface(self._fonts_with(_ASCII).pick(rng))
         # Latin words often have a font of their own.
@@ -143,7 +150,7 @@ class Scribe:
         tracking += rng.uniform(0.1, 0.5) * ("".join(meant).isupper() and rng.random() < SPACED_OUT)
         is_boxed = rng.random() < BOXED and len(typed) < 16 and text.script == LATIN
         tracking = rng.uniform(0.4, 1) if is_boxed else tracking * (text.script not in _UNSPACEABLE)
-        spaces = (1, 3.5) if hand is Hand.HANDWRITING else (0.8, one_of(rng, (1.3, 1.3, 3)))
+        spaces = _SPACES.get(hand, (0.8, one_of(rng, (1.3, 1.3, 3))))
         spacing = Spacing(tracking, 3 * max(tracking, 0) + log_uniform(rng, *spaces))
         features = {"liga": rng.random() < 0.7, "dlig": rng.random() < 0.15, "onum": rng.random() < 0.1}
         sizes, rises = _sizes_and_rises(rng, meant, typed)
@@ -157,7 +164,7 @@ class Scribe:
             if not (pen := self._face_for(rng, tick := one_of(rng, TICKS), *pens)):
                 return None
             line.glyphs.append(ticked(rng, box, pen, tick))
-        line = unsteady(rng, line, hand)
+        line = line if text.is_code else unsteady(rng, line, hand)
         slant = rng.normal(0.1, 0.14) * (rng.random() < 0.15)
         slant = rng.normal(0.08, 0.22) if hand is Hand.HANDWRITING else slant
         ink, left, _ = line.ink(EM, slant, lying=text.script in ("Hani", "Hira") and rng.random() < 0.2)
@@ -171,6 +178,7 @@ class Scribe:
             [scripts[glyph.cluster] for glyph in glyphs],
             hand,
             [EM * (x - tracking / 2) - left for x in (*_pens(glyphs), line.width)] * is_boxed,
+            text.is_code,
         )
 
 

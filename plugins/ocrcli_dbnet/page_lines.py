@@ -1,0 +1,96 @@
+"""Forms lines from the page network's maps. Its heights show where kernels are too thick or have merged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import shapely
+
+from ocrcli.arrays import Array
+from ocrcli.geometry.band import Band
+from ocrcli.geometry.polygons import rotation_matrix
+from ocrcli.plugin import Detection
+from ocrcli_dbnet.kernels import form_bands
+from ocrcli_dbnet.traits import traits_along
+
+RIDGE = 0.7  # a kernel's pixel has at least this share of the highest probability near it
+NEAR_PIXELS = 5
+MERGED = 1.6  # a band so many times as high as its text holds several lines
+STRICT = 0.85  # the probability at which those are cut apart
+HEIGHT_SHARE = 0.8  # of a line's height comes from the map of heights, and the rest from its kernel
+MOST_CORRECTION = 1.4  # by which that map may change a height, as a factor
+
+# Both are in heights of the longer piece.
+GAP = 0.2  # the most between the ends of two pieces
+OFFSET = 0.3  # the most by which the shorter piece sticks out above or below
+
+
+def form_lines(
+    probability: Array, traits: Array, thresholds: tuple[float, float, float | None]
+) -> list[Detection]:
+    """`thresholds` are the last three arguments of `form_bands`."""
+    # A threshold that follows the peaks keeps faint kernels, and still parts strong ones that lie close.
+    level = cv2.convertScaleAbs(cv2.dilate(probability, np.ones((NEAR_PIXELS,) * 2, np.uint8)), alpha=RIDGE)
+    ridges = probability & cv2.compare(probability, level, cv2.CMP_GE)
+    found = []
+    for item in form_bands(ridges, *thresholds):
+        is_merged = item.band.height > MERGED * traits_along(item.band, traits).height
+        parts = list(_cut_apart(item.band, ridges, thresholds)) if is_merged else []
+        found += parts if len(parts) > 1 else [item]
+    return _joined([_with_traits(item, traits) for item in found])
+
+
+def _cut_apart(
+    band: Band, ridges: Array, thresholds: tuple[float, float, float | None]
+) -> Iterator[Detection]:
+    outline = np.rint(band.outline()).astype(np.int32)
+    corner = outline.min(axis=0).clip(0)
+    (left, top), (right, bottom) = corner, outline.max(axis=0).clip(0)
+    window = ridges[top:bottom, left:right]
+    inside = cv2.fillPoly(np.zeros_like(window), [outline - corner], (255,))
+    return (item.scaled(1, corner) for item in form_bands(window & inside, STRICT, *thresholds[1:]))
+
+
+def _with_traits(item: Detection, maps: Array) -> Detection:
+    band = item.band
+    traits = traits_along(band, maps)
+    # A lone character is higher than long, so its kernel's long side lies across the text.
+    along = traits.direction * np.exp(-1j * band.angle)
+    if not band.curved and abs(along.imag) > abs(along.real) and band.length < MERGED * traits.height:
+        band = band.quarter_turned()
+    factor = np.clip(traits.height / band.height, 1 / MOST_CORRECTION, MOST_CORRECTION)
+    band = band.with_margins(0, HEIGHT_SHARE * (factor - 1) / 2)
+    return replace(item, band=band, direction=traits.direction, paper=traits.paper)
+
+
+def _joined(found: Sequence[Detection]) -> list[Detection]:
+    """A kernel may break at a wide space or an underscore. Longer pieces take in shorter ones."""
+    ranked = sorted(found, key=lambda item: -item.band.length)
+    tree = shapely.STRtree([shapely.Polygon(item.band.outline()) for item in ranked])
+    lines, taken = [], set[int]()
+    for index, item in enumerate(ranked):
+        if index in taken:
+            continue
+        taken.add(index)
+        while not item.band.curved:
+            reach = shapely.LineString(item.band.with_margins(GAP, 0).centre)
+            near = sorted(set(tree.query(reach, "intersects").tolist()) - taken)
+            if (
+                other := next((each for each in near if _continues(item.band, ranked[each].band)), None)
+            ) is None:
+                break
+            taken.add(other)
+            item = replace(item, band=_spanning(item.band, ranked[other].band))
+        lines.append(item)
+    return lines
+
+
+def _continues(line: Band, piece: Band) -> bool:
+    across = (piece.outline() - line.centre[0]) @ rotation_matrix(line.angle)[:, 1] / line.height
+    return bool(np.abs(across).max() < 0.5 + OFFSET)
+
+
+def _spanning(line: Band, piece: Band) -> Band:
+    along = (piece.outline() - line.centre[0]) @ rotation_matrix(line.angle)[:, 0] / line.length
+    return line.section(min(along.min(), 0), max(along.max(), 1))
