@@ -40,7 +40,7 @@ class Detection:
     #: Wide strips in which the line would look straight, if it is or may be curved.
     guides: tuple[Band, ...] = ()
     #: The way that the text runs, as x + iy. Its length is from 0 for a guess to 1 for a certainty.
-    #: None: the pipeline finds that out by reading.
+    #: None: the pipeline makes more trial readings.
     direction: complex | None = None
     #: The probability that the line is on paper or on a screen. None: the pipeline judges by the background.
     paper: float | None = None

@@ -7,16 +7,17 @@ shift 4
 
 # Each file has one share, and each naming is one more. Noto has the scripts that the other fonts lack.
 for name in en en en en en en en en en en en en fr de forms forms forms forms forms digits digits codes source python \
-    zh zh ar ar ar hi hi; do
+    zh zh ar ar ar ar ar ar ar hi hi; do
     set -- "$@" --words "$material/texts/$name.txt"
 done
 for file in "$material"/texts/*.txt; do set -- "$@" --words "$file"; done
 for kind in office office office office body body typewriter typewriter typewriter handwriting handwriting handwriting \
-    signs signs fraktur segments segments others; do
+    signs signs fraktur segments segments arabic arabic arabic others; do
     set -- "$@" --fonts "$material/$kind"
 done
 
-exec ocr train "$sets/icdar2015-train" "$sets/sroie-train" --model dbnet --weights "$start" --output "$run" \
+exec ocr train "$sets/icdar2015-train" "$sets/icdar2015-train" "$sets/sroie-train" \
+    --model dbnet --weights "$start" --output "$run" \
     --fonts /usr/share/fonts/truetype/noto --fonts /usr/share/fonts/opentype/noto \
     --set detector_only=true --set batch=4 --set crop=384 \
-    --set 'heights=[9,80]' --set documents=0.7 --set warm_up=300 --synthetic 0.8 --rate 0.002 "$@"
+    --set 'heights=[9,80]' --set documents=0.7 --set warm_up=300 --synthetic 0.78 --rate 0.002 "$@"

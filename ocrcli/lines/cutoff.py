@@ -77,7 +77,7 @@ def _is_barcode(image: Pixels, line: Line) -> bool:
 
 
 def without_specks(lines: Sequence[Line]) -> list[Line]:
-    """For networks that learned what is not text: they read nothing in it, and outline a lone sign at full size."""
+    """Our networks read nothing in what is not text, and give even a lone dash the height of a letter."""
     heights = [line.band.height for line in lines if line.reading.score > SURE and not is_short(line.band)]
     least = UNDERSIZE * np.median(heights) if heights else 0
 

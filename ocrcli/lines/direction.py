@@ -1,6 +1,6 @@
 """Decides which way lines read.
 
-Our page network tells that. With other detectors, shapes show an axis at best, and reading shows the rest.
+The page network tells a page's axis. With other detectors, shapes hint at it. Reading shows the rest.
 """
 
 import cmath
@@ -41,9 +41,9 @@ QUARTER = math.pi / 2
 USUAL = math.radians(25)  # text within a quarter turn of this runs rightwards or downwards
 
 
-def page_direction(found: Sequence[Detection], *, short_lines_vote: bool = True) -> float:
-    """The way that most text runs. Where the detector does not say, that is rightwards or downwards."""
-    if (told := _told_direction(found)) is not None:
+def page_axis(found: Sequence[Detection], *, short_lines_vote: bool = True) -> float:
+    """The way that most text runs. It is taken to be rightwards or downwards."""
+    if (told := _told_axis(found)) is not None:
         return told
     # A short band may be a tall character, and a square shows only the skew.
     found = [item for item in found if short_lines_vote or not is_short(item.band)]
@@ -55,11 +55,11 @@ def page_direction(found: Sequence[Detection], *, short_lines_vote: bool = True)
     return _usual(dominant_angle(angles, weights, math.pi if oblong else QUARTER))
 
 
-def _told_direction(found: Sequence[Detection]) -> float | None:
-    """None unless the detector is fairly sure of it."""
+def _told_axis(found: Sequence[Detection]) -> float | None:
+    """None unless the detector is fairly sure. Which way is up is left to the reading, which errs less."""
     lengths = [item.band.length / item.band.height for item in found]
     mean = complex(np.dot([item.direction or 0 for item in found], lengths)) / (sum(lengths) or 1)
-    return cmath.phase(mean) if abs(mean) > TOLD else None
+    return _usual(cmath.phase(mean)) if abs(mean) > TOLD else None
 
 
 def _usual(axis: float) -> float:
@@ -79,8 +79,6 @@ def read_in_direction(
     recogniser: Recogniser, image: Pixels, found: Sequence[Detection]
 ) -> tuple[list[Line], float]:
     """Read all lines the way the page runs, and say which way that is. An upright page pays nothing."""
-    if (direction := _told_direction(found)) is not None:
-        return read_lines(recogniser, image, [aligned(item, direction) for item in found]), direction
     known: dict[tuple[int, float], Line] = {}
 
     def read(items: Sequence[Detection], way: float) -> list[Line]:
@@ -89,12 +87,13 @@ def read_in_direction(
         known.update({(id(item), way): line for item, line in zip(new, lines, strict=True)})
         return [known[id(item), way] for item in items]
 
-    direction = _checked_axis(read, found)
+    told = _told_axis(found)
+    direction = _checked_axis(read, found) if told is None else told
     ordered = sorted(
         found, key=lambda item: -item.score * min(item.band.length / item.band.height, WORD_HEIGHTS)
     )
     # Digits can be so thin that they pass for lines.
-    if ordered and all(map(_is_lying, read(ordered[:PROBED_LINES], direction))):
+    if told is None and ordered and all(map(_is_lying, read(ordered[:PROBED_LINES], direction))):
         direction = _usual(direction + QUARTER)
     probes = read(ordered[:PROBED_LINES], direction)
     # Figures such as 1881 and 900 read well either way up, so only a word settles it for the others.
@@ -112,7 +111,7 @@ def _checked_axis(
     read: Callable[[Sequence[Detection], float], list[Line]], found: Sequence[Detection]
 ) -> float:
     """Tall signs and digits, or turned column heads, can outvote the rest. Reading short tokens tells."""
-    axis = page_direction(found)
+    axis = page_axis(found)
     short = sorted((item for item in found if is_short(item.band)), key=lambda item: -item.band.length)
     if 2 * len(short) <= len(found):
         return axis

@@ -61,7 +61,7 @@ class LineModel(Model):
         main = self.recogniser.for_documents() if is_document else self.recogniser
         if not self._other_scripts:
             return main
-        way = direction.page_direction(found)
+        way = direction.page_axis(found)
         return Router(main, self._other_scripts, image, [direction.aligned(item, way).band for item in found])
 
     def _survey(self, image: Pixels, finish: _Finish, turned: bool = False) -> list[Region]:
@@ -79,7 +79,7 @@ class LineModel(Model):
         found = [each for item in found for each in curves.traced_by_length(self.detector, image, item)]
         found.sort(key=lambda item: -item.score * item.band.length / item.band.height)
         found = [found[index] for index in overlaps.distinct(found)]
-        way = direction.page_direction(found, short_lines_vote=False)
+        way = direction.page_axis(found, short_lines_vote=False)
         return [_unread(direction.aligned(item, way)) for item in found]
 
     def _read(self, image: Pixels, found: list[Detection], scale: float, on_paper: bool) -> list[Region]:

@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 
 from ocrcli.arrays import Pixels
+from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import overlapping, shape
 from ocrcli.lines.detail import is_mostly_plain, unexplained_detail
 from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, SHORT_HEIGHTS, SURE, Line, is_short, runs_across
-from ocrcli.lines.overlaps import SAME
 from ocrcli.plugin import Detection, Detector
 
 OVERVIEW_AREAS = (200_000, 550_000)  # a smaller picture is enlarged, and a larger one shrunk
@@ -24,7 +24,8 @@ WORTH = 1.3  # a look must be this much closer than the last
 DISTANT = 3  # times further off than the overview
 SIDEWAYS = 3  # times as much text: turned pages are rare
 MUCH_HIGHER = 2.5  # a band so many times as high as a line is a picture or a paragraph
-ROWS_OUTLINE = 1.2  # stacked rows have an outline so many times as long as that of the box around them
+ROW_SHARE = 0.7  # each row of a paragraph has less than this share of its height
+ROWS_LENGTH = 0.9  # and together they are more than so many times as long
 COVERED = 0.4  # the share of a line that others must cover to stand for it
 
 
@@ -46,21 +47,36 @@ def is_sideways(detector: Detector, image: Pixels, upright: Sequence[Detection])
 
 def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection]) -> list[Detection]:
     """Looks from further off if the overview has text that is too tall, or could have missed some."""
-    scale = overview_scale(image)
-    tallest = detector.tallest / scale
-    if found and not detector.misses_large_text and all(item.band.height <= tallest for item in found):
-        return list(found)
-    distant = [item for item in detector.find(image, scale / DISTANT) if item.band.height > tallest / 2]
-    if detector.misses_large_text and distant:
-        lines = shapely.STRtree([shape(item.band.outline()) for item in found if is_line(item)])
-        distant = [item for item in distant if not _is_paragraph(shape(item.band.outline()), lines)]
-    return _merged(distant, found)
+    scale, found = overview_scale(image), list(found)
+
+    def tallest_found() -> float:
+        return max(item.band.height * scale for item in found)
+
+    if found and not detector.misses_large_text and tallest_found() <= detector.tallest:
+        return found
+    while True:
+        least, scale = detector.tallest / scale / 2, scale / DISTANT
+        distant = [item for item in detector.find(image, scale) if item.band.height > least]
+        if not detector.misses_large_text:
+            return _merged(distant, found)
+        found = _merged(_without_paragraphs(distant, found), found)
+        if not distant or tallest_found() < detector.tallest / 2:
+            return found
 
 
-def _is_paragraph(outline: shapely.Geometry, lines: shapely.STRtree) -> bool:
+def _without_paragraphs(distant: Sequence[Detection], found: Sequence[Detection]) -> list[Detection]:
     """From afar, rows that lie close together pass for one large line."""
-    rows = lines.geometries[overlapping(outline, lines, SAME)]
-    return len(rows) > 1 and bool(shapely.length(rows).sum() > ROWS_OUTLINE * outline.length)
+    rows = [item.band for item in found if not is_short(item.band)] if distant else []
+    tree = shapely.STRtree([shape(row.outline()) for row in rows])
+
+    def is_paragraph(band: Band) -> bool:
+        within = (rows[index] for index in overlapping(shape(band.outline()), tree, COVERED))
+        return (
+            sum(row.length for row in within if row.height < ROW_SHARE * band.height)
+            > ROWS_LENGTH * band.length
+        )
+
+    return [item for item in distant if not is_paragraph(item.band)]
 
 
 def with_small_text(

@@ -34,10 +34,10 @@ PAPER = Recipe(
 )
 MINI = Recipe(
     Settings(
-        0.7,
         0.5,
-        zoom=1.25,
-        tallest=64,
+        0.5,
+        zoom=1.15,
+        tallest=48,
         leniency=0.1,
         backbone="page",
         channels=32,

@@ -41,6 +41,16 @@ class Ruler(Recogniser):
         return [Reading.of(f"length {round(band.length / 100)}", 0.99) for band in bands]
 
 
+class Composed(Shade):
+    """Adds the engine's device to what its part reads."""
+
+    def __init__(self, weights, task, engine):
+        self.part, self.device = weights.parts["inner"](), engine.device
+
+    def spot(self, image):
+        return [replace(each, text=f"{each.text} on {self.device}") for each in self.part.spot(image)]
+
+
 def _plugin(**files):
     variants = {name: Variant(name, "", ("en",), "CC0", "Mind the terms.", files, {}) for name in "ab"}
     return Plugin(frozenset(Task), Catalog("a", variants, {}), Shade)
@@ -60,6 +70,8 @@ def _resized(catalog):
 
 shade = _plugin()
 ruler = replace(shade, load=lambda *_: Ruler(), detector="dbnet")
+_outer = replace(shade.catalog.variants["a"], parts={"inner": "shade:b"})
+composed = Plugin(frozenset(Task), Catalog("a", {"a": _outer}, {}), Composed)
 pinned = _plugin(
     finder=_pin("finder.bin", Task), reader=_pin("reader.bin", [Task.SPOT], os.environ.get("READER_URL"))
 )

@@ -1,6 +1,7 @@
 """Each pass of the line pipeline by itself, with fake networks."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -299,3 +300,40 @@ def test_what_is_found_is_read_or_listed_unless_it_is_a_rule(on_paper, min_score
     lines = [line(text, 0, 0, 100, score=score) for text, score in scores.items()]
     lines = cutoff.without_rules_and_barcodes(page(), lines)
     assert list(map(texts, cutoff.sifted(Recogniser(), lines, on_paper, min_score))) == [read, unread]
+
+
+class Distant(Blobs):
+    """From afar it takes everything for one large line."""
+
+    tallest, misses_large_text = 48, True
+
+    def find(self, image, scale):
+        return super().find(image, scale) if scale > 0.5 else [found(20, 100, 300, 50)]
+
+
+def test_rows_that_merge_from_afar_stay_rows():
+    image, detector = page((20, 100, 300, 20), (20, 130, 300, 20)), Distant()
+    assert heights(scales.with_large_text(detector, image, detector.find(image, 1))) == [20, 20]
+    assert heights(scales.with_large_text(detector, image, [])) == [50]
+
+
+def test_specks_are_dropped_but_not_a_lone_sign_a_small_figure_or_an_unread_line():
+    kept = [
+        line("a sure line", 0, 0, 200),
+        line("-", 0, 30, 16, 16),
+        line("2", 0, 60, 8, 8),
+        line("", 0, 90, 200),
+    ]
+    specks = [line("-", 50, 30, 6, 6), line("", 50, 60, 20)]
+    assert cutoff.without_specks(kept + specks) == kept
+
+
+@pytest.mark.parametrize(("paper", "expected"), [(0.9, True), (0.1, False)])
+def test_a_detector_may_say_whether_the_page_is_paper(paper, expected):
+    assert cutoff.is_on_paper(page(), [replace(found(0, 0, 200, 20), paper=paper)]) is expected
+
+
+def test_a_detector_that_takes_a_page_to_be_upside_down_is_checked_by_reading():
+    recogniser = Reads(lambda image, band: ("upright", 0.99) if abs(band.angle) < 1 else ("", 0))
+    told = [replace(found(20, y, 200, 20), direction=-1 + 0j) for y in (20, 60)]
+    assert texts(direction.read_in_direction(recogniser, page(), told)[0]) == ["upright"] * 2

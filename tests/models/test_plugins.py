@@ -94,3 +94,8 @@ def test_the_wheel_is_pure_python_and_runs_outside_the_checkout(wheel, weights_d
     assert "Bakery" in ocr("spot", SIGN, "-f", "text", env=env, before=check, cwd=tmp_path).stdout
     assert "Bakery" in ocr("spot", SIGN, "-m", "dbnet:mini", env=env, before=check, cwd=tmp_path).stdout
     assert wheel.stat().st_size < 60e6
+
+
+def test_a_plugin_may_be_made_of_others_and_knows_its_device():
+    document = json.loads(ocr("spot", INPUTS / "plain.png", "-m", "composed", "--device", "cpu").stdout)
+    assert [region["text"] for region in document["pages"][0]["regions"]] == ["shade 255 on cpu"]

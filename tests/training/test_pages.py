@@ -92,3 +92,27 @@ def test_each_output_channel_is_scored_against_its_own_pixel():
     logits = 40 * torch.pixel_unshuffle(targets[:, :1].float(), STRIDE) - 20
     assert sum(kernel_losses(logits, targets).values()) < 1e-3
     assert sum(kernel_losses(logits.flip(1), targets).values()) > 0.1
+
+
+@pytest.mark.parametrize("side", [64, 160])
+def test_any_seed_gives_a_page_of_any_size(scribe, side):
+    press = Press(scribe, (9, side / 2))
+    scenes = [press.scene(np.random.default_rng(seed), side) for seed in range(150)]
+    assert all(scene.pixels.shape == (side, side, 3) and scene.on_paper for scene in scenes)
+
+
+@pytest.mark.parametrize("upwards", [True, False])
+def test_a_turned_head_is_labelled_in_its_own_direction(upwards):
+    ink = np.zeros((12, 60), np.uint8)
+    ink[:, :6] = 255  # The first letter is the only ink.
+    (sheet := Sheet(128)).write_turned(ink, 40, 30, 12, upwards)
+    strip = Band.within(sheet.boxes[0]).straighten(sheet.ink, 60, 12)
+    assert strip[:, :10].sum() == strip.sum() > 0
+
+
+def test_clearing_a_sheet_cuts_no_line():
+    sheet = Sheet(128)
+    for top in (20, 50, 80):
+        sheet.write(np.full((14, 60), 255, np.uint8), 10, top, 14)
+    sheet.clear_below(55)
+    assert len(sheet.boxes) == 2 and sheet.ink.sum() == 2 * 14 * 60 * 255

@@ -249,3 +249,9 @@ def test_a_trained_abcnet_has_just_the_stages_that_are_run(run, decoder):
     settings = trained.trainer.settings
     stages = build_stages(trained.folder.path / "model.safetensors", settings, released=False)
     assert stages.keys() == stages_of(settings).keys()
+
+
+@pytest.mark.parametrize("model", ["abcnetv2", "scripts"])
+def test_only_dbnet_trains_its_detector_alone(run, model):
+    with pytest.raises(UsageError, match="can't train its detector alone"):
+        run("detector_only=true", model=model)
