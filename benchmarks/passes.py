@@ -34,7 +34,10 @@ from ocrcli.reading.page import read_page
 #: For each pass, its function in `ocrcli.lines`, and what stands in for that to leave the pass out.
 PASSES = {
     "Distant look": ("scales.with_large_text", lambda detector, image, found: found),
-    "Closer look": ("scales.with_small_text", lambda detector, image, found: (found, overview_scale(image))),
+    "Closer look": (
+        "scales.with_small_text",
+        lambda detector, image, found: (found, overview_scale(detector, image)),
+    ),
     "Curves": ("curves.traced_by_reading", lambda *_: []),
     "Turned lines": ("direction.other_way_round", lambda recogniser, image, line, way: line),
     "Rings": ("rings.completed", lambda recogniser, image, line: line),

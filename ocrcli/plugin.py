@@ -55,6 +55,8 @@ class Detector:
 
     #: The height, in pixels after scaling, above which text may be missed or broken into letters.
     tallest: float = 160
+    #: The most by which a small picture is enlarged for the first look.
+    enlargement: float = 1.5
     #: True: it leaves no trace of taller text, so every page also gets a distant look.
     misses_large_text: bool = False
     #: False: it learned only level text, so a page is also tried after a quarter turn.

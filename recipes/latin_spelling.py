@@ -14,12 +14,15 @@ from ocrcli.writing.ngrams import write_ngrams
 from ocrcli_dbnet.spelling import SYMBOLS, TABLE, symbol_of
 
 TEXTS = ("en", "de", "fr", "es", "it", "pt", "pl", "cs", "tr", "northern", "central", "baltic", "western")
+RARE_WORDS = "accents"
 CROPS = ("real/print-train", "real/handwriting-train")
 LEAST_COUNTS = (1, 1, 3, 5, 7)  # by length; they keep the table small
 
 
 def main(sets: Path, material: Path) -> None:
-    words = " ".join((material / f"texts/{name}.txt").read_text("utf-8") for name in TEXTS).split()
+    words = " ".join(
+        (material / f"texts/{name}.txt").read_text("utf-8") for name in (*TEXTS, RARE_WORDS)
+    ).split()
     for samples in (read_set(sets / "sroie-train"), *(read_crops(sets / name) for name in CROPS)):
         words += [word for sample in samples for label in sample.labels for word in label.text.split()]
     folded = "".join(map(cache(symbol_of), unicodedata.normalize("NFD", " ".join(words))))

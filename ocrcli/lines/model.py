@@ -66,7 +66,7 @@ class LineModel(Model):
 
     def _survey(self, image: Pixels, finish: _Finish, turned: bool = False) -> list[Region]:
         detector = self.detector
-        found = list(detector.find(image, scales.overview_scale(image)))
+        found = list(detector.find(image, scales.overview_scale(detector, image)))
         if not (turned or detector.finds_any_direction) and scales.is_sideways(detector, image, found):
             return read_turned(lambda level: self._survey(level, finish, True), image, math.pi / 2)
         found, scale = scales.with_small_text(detector, image, scales.with_large_text(detector, image, found))

@@ -18,7 +18,7 @@ from ocrcli.writing.beam_search import Peak
 from ocrcli.writing.scripts import is_attached, scripts_in
 
 ROW_PIXELS = 4096
-ROW_STEP = 512  # rows are padded to multiples of it, since each new shape costs an engine time
+ROW_STEP = 256  # rows are padded to multiples of it, since each new shape costs an engine time
 
 Place = Callable[[Array], Array]  # from a strip's columns to shares of its band's length
 Decode = Callable[[Array], Sequence[Peak]]  # from a strip's frames to its characters

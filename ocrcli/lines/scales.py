@@ -29,9 +29,9 @@ ROWS_LENGTH = 0.9  # and together they are more than so many times as long
 COVERED = 0.4  # the share of a line that others must cover to stand for it
 
 
-def overview_scale(image: Pixels) -> float:
+def overview_scale(detector: Detector, image: Pixels) -> float:
     area = image.shape[0] * image.shape[1]
-    return min(MAX_ENLARGEMENT, math.sqrt(float(np.clip(area, *OVERVIEW_AREAS)) / area))
+    return min(detector.enlargement, math.sqrt(float(np.clip(area, *OVERVIEW_AREAS)) / area))
 
 
 def is_sideways(detector: Detector, image: Pixels, upright: Sequence[Detection]) -> bool:
@@ -41,13 +41,13 @@ def is_sideways(detector: Detector, image: Pixels, upright: Sequence[Detection])
         bands = (item.band for item in found)
         return sum(band.length for band in bands if not (runs_across(band, 0) or is_short(band)))
 
-    turned = detector.find(np.ascontiguousarray(np.rot90(image)), overview_scale(image))
+    turned = detector.find(np.ascontiguousarray(np.rot90(image)), overview_scale(detector, image))
     return level_length(turned) > SIDEWAYS * level_length(upright)
 
 
 def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection]) -> list[Detection]:
     """Looks from further off if the overview has text that is too tall, or could have missed some."""
-    scale, found = overview_scale(image), list(found)
+    scale, found = overview_scale(detector, image), list(found)
 
     def tallest_found() -> float:
         return max(item.band.height * scale for item in found)
@@ -83,7 +83,7 @@ def with_small_text(
     detector: Detector, image: Pixels, found: Sequence[Detection]
 ) -> tuple[list[Detection], float]:
     """Looks closer while much of the text is small. Returns the last scale too."""
-    scale, found, latest = overview_scale(image), list(found), found
+    scale, found, latest = overview_scale(detector, image), list(found), found
     while True:
         small = [item.band.height for item in latest if item.band.height * scale < SMALL]
         closer = min(MAX_ENLARGEMENT, EASY / float(np.median(small))) if len(small) >= MANY else SEARCH_SCALE

@@ -31,7 +31,9 @@ class DbDetector(Detector):
         self.misses_large_text = settings.tallest < Detector.tallest
         self.finds_any_direction = finds_any_direction
         self._network, self._zoom, self.tallest = network, settings.zoom, settings.tallest
-        self._margin = PAGE_MARGIN if settings.backbone == "page" else MARGIN
+        self._margin = MARGIN
+        if settings.backbone == "page":  # It learned mostly from small print.
+            self._margin, self.enlargement = PAGE_MARGIN, 1
         self._kernels = settings.pixel_threshold, settings.region_threshold, shrink_ratio
 
     def find(self, image: Pixels, scale: float) -> list[Detection]:

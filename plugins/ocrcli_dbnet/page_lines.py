@@ -16,6 +16,7 @@ from ocrcli_dbnet.traits import traits_along
 
 RIDGE = 0.7  # a kernel's pixel has at least this share of the highest probability near it
 NEAR_PIXELS = 5
+LEAST_PIXELS = 9  # a mark that is smaller both ways is a speck, or a piece of text that needs a closer look
 MERGED = 1.6  # a band so many times as high as its text holds several lines
 STRICT = 0.85  # the probability at which those are cut apart
 HEIGHT_SHARE = 0.8  # of a line's height comes from the map of heights, and the rest from its kernel
@@ -35,6 +36,8 @@ def form_lines(
     ridges = probability & cv2.compare(probability, level, cv2.CMP_GE)
     found = []
     for item in form_bands(ridges, *thresholds):
+        if item.band.length < LEAST_PIXELS:
+            continue
         is_merged = item.band.height > MERGED * traits_along(item.band, traits).height
         parts = list(_cut_apart(item.band, ridges, thresholds)) if is_merged else []
         found += parts if len(parts) > 1 else [item]

@@ -17,6 +17,7 @@ SYMBOLS = ["", "#", " ", *"abcdefghijklmnopqrstuvwxyzßæøœđðþłıħŋ", *_
 _OTHER = SYMBOLS.index("#")
 _ALIKE = str.maketrans("‘’‚“”„«»–—;:!?", '\'\'\'"""""--,,..')
 WEIGHT = 0.45  # of the spelling, beside the picture
+LEAST_RIVAL = 0.01  # spelling can't bring in a less likely letter, so a rare one that is plain to see stays
 SURE_SPACE = 0.9  # a likelier one ends a word, whatever its spelling
 SURE_FRAME = 0.98  # a word with no less likely frame needs no search
 
@@ -48,7 +49,8 @@ class Speller:
             while start < stop and is_space[stop - 1]:
                 stop -= 1
             if is_doubtful[start:stop].any() and best[start:stop].any() and not is_other[start:stop].any():
-                word = decoded(np.vstack([frames[start:stop], self._ending]), self._ngrams, WEIGHT)[:-1]
+                possible = np.where(frames[start:stop] < LEAST_RIVAL, 0, frames[start:stop])
+                word = decoded(np.vstack([possible, self._ending]), self._ngrams, WEIGHT)[:-1]
                 marks = [mark for mark in marks if not start <= mark[1] < stop]
                 marks += [(index, start + frame, share) for index, frame, share in word]
         return sorted(marks, key=lambda mark: mark[1])

@@ -34,7 +34,7 @@ PAPER = Recipe(
 )
 MINI = Recipe(
     Settings(
-        0.5,
+        0.45,
         0.5,
         zoom=1.15,
         tallest=48,

@@ -93,7 +93,7 @@ def test_a_page_of_small_text_gets_a_closer_look_and_no_line_twice():
     image = page(
         *[(100, 100 + 60 * row, 400, 14) for row in range(10)], (100, 900, 400, 8), size=(1500, 1500)
     )
-    overview = Blobs().find(image, scales.overview_scale(image))
+    overview = Blobs().find(image, scales.overview_scale(Blobs(), image))
     assert heights(overview) == [14] * 10
     lines, scale = scales.with_small_text(Blobs(), image, overview)
     assert (heights(lines), scale) == ([8] + [14] * 10, 16 / 14)

@@ -29,7 +29,7 @@ def history_in(folder):
 @pytest.mark.parametrize(
     ("plugin", "options"),
     [
-        ("dbnet", ("--steps", 400, "--set", "strips=1", "--set", "zoom=0.75", "--set", "tallest=160")),
+        ("dbnet", ("--steps", 560, "--set", "strips=1", "--set", "zoom=0.75", "--set", "tallest=160")),
         ("abcnetv2", ("--steps", 450, "--set", "jitter=0", "--set", "reader_words=4", *NATIVE_SIZE)),
     ],
 )

@@ -106,8 +106,9 @@ class Compositor:
 
     def _drop_cap(self, left: float, top: float, height: float) -> float:
         """Returns its width."""
-        ink = self.galleys.pick(self.rng, SIGNS, height / 0.7).ink
-        if not 0.8 < len(ink) / height < 1.1 or ink.shape[1] > 1.6 * height:  # it is no single capital
+        signs = (self.galleys.pick(self.rng, SIGNS, height / 0.7).ink for _ in range(4))
+        capitals = (ink for ink in signs if 0.8 < len(ink) / height < 1.1 and ink.shape[1] < 1.6 * height)
+        if (ink := next(capitals, None)) is None:
             return 0
         self.sheet.write(ink, left, top, height / 0.7)
         return float(ink.shape[1])
@@ -169,6 +170,12 @@ class Compositor:
             for start, stop in pairwise(edges)
         ]
         first, rows = top, min(int(rng.integers(2, 12)), int((self.sheet.side - top) / pitch) + 1)
+        # Many tables have a dash in each cell that has no value.
+        dash_size = (
+            max(round(em * rng.uniform(0.06, 0.11)), 1),
+            max(round(em * log_uniform(rng, 0.25, 0.6)), 3),
+        )
+        dash, dashes = np.full(dash_size, 255, np.uint8), one_of(rng, (0, 0.2, 0.4))
         if rng.random() < TURNED_HEADS:
             top = self._turned_heads(edges, top)
         for row in range(rows):
@@ -176,6 +183,7 @@ class Compositor:
                 if stop - start > em / 2 and rng.random() < 0.88:
                     galley = self.galleys.pick(rng, kind, em)
                     ink = galley.row(rng, min(galley.ink.shape[1], (stop - start) * rng.uniform(0.6, 1)))
+                    ink = dash if rng.random() < dashes else ink
                     if len(ink) < pitch:
                         x = start + align * (stop - start - ink.shape[1])
                         self.sheet.write(ink, x, top + (pitch - len(ink)) / 2, em)

@@ -19,7 +19,7 @@ from ocrcli.training.synthetic.galleys import PHRASES, Galleys
 from ocrcli.training.synthetic.scribe import Scribe
 from ocrcli.training.synthetic.sheet import Sheet
 
-ENDS_EARLY = 0.14  # the share of sheets whose lower part is blank, but for what shows from the back
+ENDS_EARLY = 0.2  # the share of sheets whose lower part is blank, but for what shows from the back
 STAMPED = 0.05  # the share of sheets with a stamp or a watermark
 SCREENS, PHOTOS = 0.22, 0.3  # their shares; the rest are scans
 BENT_POINTS = 9  # on each side of a bent line
@@ -69,11 +69,11 @@ def aged(rng: Generator, ink: Array, back: Array, em: float, is_photo: bool) -> 
     elif not is_photo and rng.random() < 0.3:  # a fax or a photocopy, which loses the greys
         grain = rng.integers(0, rng.integers(10, 90), ink.shape, np.uint8)
         ink = cv2.addWeighted(ink, 4, grain, -4, -rng.uniform(20, 160))
-    if rng.random() < (0.6 if back.sum() > 1.5 * ink.sum() else 0.2):  # print from the back
+    if rng.random() < (0.8 if back.sum() > 1.5 * ink.sum() else 0.2):  # print from the back
         back = cv2.GaussianBlur(
             np.roll(back, rng.integers(side), axis=0), (0, 0), 0.4 + em / 25 * rng.random()
         )
-        ink = cv2.max(ink, cv2.convertScaleAbs(back, alpha=rng.uniform(0.08, 0.3)))
+        ink = cv2.max(ink, cv2.convertScaleAbs(back, alpha=rng.uniform(0.1, 0.28)))
     if rng.random() < 0.06:  # squared paper
         pitch, tone = max(round(em * rng.uniform(0.8, 2)), 6), int(rng.integers(30, 110))
         for lines in (ink[::pitch], ink[:, ::pitch]):

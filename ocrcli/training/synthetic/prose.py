@@ -23,10 +23,10 @@ HYPHENATED = 0.06  # the share of Latin lines that end in a broken word
 UNREAD_SHARE = 0.25  # of a text whose script is only named, beside one that is read
 BOXES = "☐☑"
 CHOICES = 0.03  # the share of Latin lines that offer boxes to tick
-#: What stands alone in a cell or on a line. An o or an l is left out, since alone it is also a digit.
+#: What stands alone in a cell or on a line. Alone, an o or an l is also a digit, and all dashes are alike.
 _LONE = [
-    *"----++–=]}☐☑" * 3,
-    *"—*/%&#()[{<>$€£?•×✓",
+    *"-----++=]}☐☑" * 3,
+    *"*/%&#()[{<>$€£?•×✓",
     *("++", "--", "};", ");", "],", "{}", "[]", "()"),
     *string.digits * 4,
     *"ABCDEFGHIJKLMNPQRSTUVWXYZabdefghikmnpqrty",
