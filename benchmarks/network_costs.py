@@ -40,9 +40,8 @@ def main() -> None:
         [aligned(item, 0).band for item in finder.find(image, 800 / math.sqrt(image.size / 3))]
         for image in images
     ]
-    print(
-        f"{hardware()}\n| Seconds | Detector, {len(pages)} pages | Reader, {sum(map(len, lines))} lines | In int8 |"
-    )
+    print(hardware())
+    print(f"| Seconds | Detector, {len(pages)} pages | Reader, {sum(map(len, lines))} lines | In int8 |")
     for name in ("dbnet:small", "dbnet:mini"):
         model = loaded(name)
         assert model.recogniser

@@ -18,7 +18,7 @@ FLOORS = [
     ("real/scans", 7, "words", {"dbnet:small": 93, "dbnet:mini": 94}),
     ("real/receipts", 7, "characters", {"dbnet:small": 91, "dbnet:mini": 92}),
     ("real/photos", 11, "words", {"dbnet:small": 24}),
-    ("real/handwriting", 7, "characters", {"dbnet:small": 60, "dbnet:mini": 50}),
+    ("real/handwriting", 7, "characters", {"dbnet:small": 60, "dbnet:mini": 55}),
     ("scripts", 8, "characters", {"dbnet:small": 97}),
     ("documents", 11, "paragraph_f1", {"dbnet:small": 70}),
     ("tables", 18, "teds", {"dbnet:small": 97}),
