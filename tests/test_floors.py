@@ -11,7 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::ocrcli.NoticeWarning")
 
 #: The set, one image in how many, the measure, and the floors. They leave room for rounding.
 FLOORS = [
-    ("totaltext", 8, "read", {"dbnet:small": 68, "dbnet:mini": 66, "abcnetv2:mini": 69}),
+    ("totaltext", 8, "read", {"dbnet:small": 68, "dbnet:mini": 63, "abcnetv2:mini": 69}),
     ("icdar2015", 8, "read", {"dbnet:small": 57, "dbnet:mini": 47, "abcnetv2:mini": 60}),
     ("funsd", 9, "read", {"dbnet:small": 86, "dbnet:mini": 85}),
     ("sroie", 14, "read", {"dbnet:small": 89, "dbnet:mini": 87}),

@@ -57,6 +57,12 @@ def conv(
     return F.conv2d(x, weight, bias, strides, pads[:2], dilations, group)
 
 
+def depth_to_space(x: Tensor, *, blocksize: int, mode: str = "DCR") -> Tensor:
+    if mode == "DCR":  # PyTorch knows only the other order of the channels.
+        x = x.unflatten(1, (blocksize**2, -1)).transpose(1, 2).flatten(1, 2)
+    return F.pixel_shuffle(x, blocksize)
+
+
 def conv_transpose(
     x: Tensor,
     weight: Tensor,
@@ -233,6 +239,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "BatchNormalization": batch_normalization,
     "Conv": conv,
     "ConvTranspose": conv_transpose,
+    "DepthToSpace": depth_to_space,
     "Gelu": lambda x, *, approximate="none": F.gelu(x, approximate=approximate),
     "Gemm": gemm,
     "GlobalAveragePool": lambda x: x.mean(list(range(2, x.ndim)), keepdim=True),

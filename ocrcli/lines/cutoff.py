@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.paper import has_even_background
+from ocrcli.geometry.polygons import shape
 from ocrcli.lines.barcodes import is_barcode
 from ocrcli.lines.ink import Ink
 from ocrcli.lines.line import DOUBT, DOUBTFUL, FIRM_DETECTION, SLACK, SURE, WORD_HEIGHTS, Line, is_short
@@ -78,13 +80,18 @@ def _is_barcode(image: Pixels, line: Line) -> bool:
 
 def without_specks(lines: Sequence[Line]) -> list[Line]:
     """Our networks read nothing in what is not text, and give even a lone dash the height of a letter."""
-    heights = [line.band.height for line in lines if line.reading.score > SURE and not is_short(line.band)]
-    least = UNDERSIZE * np.median(heights) if heights else 0
+    rows = [line.band for line in lines if line.reading.script or line.reading.score > SURE]
+    rows = [band for band in rows if not is_short(band)]
+    least = UNDERSIZE * np.median([band.height for band in rows]) if rows else 0
+    zones = shapely.STRtree([shape(band.with_margins(0, SLACK).outline()) for band in rows])
 
     def is_speck(line: Line) -> bool:
         reading = line.reading
+        if line.band.height >= least:
+            return not (reading.text or reading.script)
+        # A small mark above or below a line is one of its accents, however well it reads.
         is_figure = reading.score > DOUBTFUL and any(map(str.isalnum, reading.text))
-        return not (reading.text or reading.script) or (line.band.height < least and not is_figure)
+        return not is_figure or bool(zones.query(shape(line.band.outline()).centroid, "within").size)
 
     return [line for line in lines if not (is_short(line.band) and is_speck(line))]
 

@@ -93,11 +93,10 @@ class LineModel(Model):
             extra, way = direction.read_in_direction(recogniser, image, more)
         else:
             extra = read_lines(recogniser, image, [direction.aligned(item, way) for item in more])
-        lines = overlaps.best_readings(lines + extra)
         if self.needs_ink_rules:
-            lines = _with_ink_rules(recogniser, image, lines, way, on_paper)
-        else:
-            lines = cutoff.without_specks(lines)
+            lines = _with_ink_rules(recogniser, image, overlaps.best_readings(lines + extra), way, on_paper)
+        else:  # Specks go first, or one that reads well would displace the unread line that it lies in.
+            lines = overlaps.best_readings(cutoff.without_specks(lines + extra))
         lines = cutoff.without_rules_and_barcodes(image, lines)
         if on_paper:
             lines = with_capital_runs(image, without_stray_han(lines))

@@ -9,7 +9,6 @@ import os
 import pickle
 import subprocess
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -91,7 +90,8 @@ class Child:
         """Kill a child that stalls. This takes no lock, since a sender may be stuck while holding it."""
         oldest, seconds = None, 0
         while not self._fault:
-            time.sleep(1)  # Time is counted in steps, so that it stands still while the job is suspended.
+            # Time is counted in steps, so that it stands still while the job is suspended.
+            threading.Event().wait(1)
             previous, oldest = oldest, min(self._waiting.copy(), default=None)
             seconds = 0 if oldest is None or oldest != previous else seconds + 1
             if seconds >= self._program.call_seconds:

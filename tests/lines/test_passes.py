@@ -324,7 +324,7 @@ def test_specks_are_dropped_but_not_a_lone_sign_a_small_figure_or_an_unread_line
         line("2", 0, 60, 8, 8),
         line("", 0, 90, 200),
     ]
-    specks = [line("-", 50, 30, 6, 6), line("", 50, 60, 20)]
+    specks = [line("-", 50, 30, 6, 6), line("u", 90, 18, 8, 8), line("", 50, 60, 20)]
     assert cutoff.without_specks(kept + specks) == kept
 
 

@@ -99,8 +99,8 @@ def _shadowed(rng: Generator, image: Pixels) -> Pixels:
     """By the hand or the phone that takes the photo."""
     light = np.full((12, 12), rng.integers(170, 256), np.uint8)
     cv2.circle(light, rng.integers(12, size=2).tolist(), int(rng.integers(3, 9)), (rng.uniform(45, 160),), -1)
-    light = cv2.resize(cv2.blur(light, (2, 2)), image.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    return cv2.multiply(image, cv2.merge([light] * 3), scale=1 / 255)
+    spread = cv2.resize(cv2.blur(light, (2, 2)), image.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    return cv2.multiply(image, cv2.merge([spread] * 3), scale=1 / 255)
 
 
 def _bent(rng: Generator, ink: Array, sides: Points) -> tuple[Array, Points]:
