@@ -36,7 +36,7 @@ CELL_PIXELS = 40  # a side of each such character, when it is cut out
 WORD_LETTERS = 3  # fewer may read well either way up
 TURN_MARGIN = 0.5  # of evidence: turned text is the rarer case, so it must read clearly better
 TALL = 1.5  # one side over the other, from which a band is not square
-TOLD = 0.45  # the certainty from which a detector's word on a direction is taken without reading
+TOLD = 0.45  # the certainty from which the direction that a detector tells is used
 QUARTER = math.pi / 2
 USUAL = math.radians(25)  # text within a quarter turn of this runs rightwards or downwards
 

@@ -12,13 +12,14 @@ from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import rotation_matrix
 from ocrcli.plugin import Detection
 from ocrcli_dbnet.kernels import form_bands
-from ocrcli_dbnet.traits import traits_along
+from ocrcli_dbnet.traits import Traits, traits_along
 
 RIDGE = 0.7  # a kernel's pixel has at least this share of the highest probability near it
 NEAR_PIXELS = 5
 LEAST_PIXELS = 9  # a mark that is smaller both ways is a speck, or a piece of text that needs a closer look
 MERGED = 1.6  # a band so many times as high as its text holds several lines
 STRICT = 0.85  # the probability at which those are cut apart
+LONE_LENGTH = 1.6  # in heights of its text: a shorter band may be one character
 HEIGHT_SHARE = 0.8  # of a line's height comes from the map of heights, and the rest from its kernel
 MOST_CORRECTION = 1.4  # by which that map may change a height, as a factor
 
@@ -28,9 +29,9 @@ OFFSET = 0.3  # the most by which the shorter piece sticks out above or below
 
 
 def form_lines(
-    probability: Array, traits: Array, thresholds: tuple[float, float, float | None]
+    probability: Array, maps: Array, thresholds: tuple[float, float, float | None]
 ) -> list[Detection]:
-    """`thresholds` are the last three arguments of `form_bands`."""
+    """`maps` are those of the traits, and `thresholds` are the last three arguments of `form_bands`."""
     # A threshold that follows the peaks keeps faint kernels, and still parts strong ones that lie close.
     level = cv2.convertScaleAbs(cv2.dilate(probability, np.ones((NEAR_PIXELS,) * 2, np.uint8)), alpha=RIDGE)
     ridges = probability & cv2.compare(probability, level, cv2.CMP_GE)
@@ -38,10 +39,14 @@ def form_lines(
     for item in form_bands(ridges, *thresholds):
         if item.band.length < LEAST_PIXELS:
             continue
-        is_merged = item.band.height > MERGED * traits_along(item.band, traits).height
+        traits = traits_along(item.band, maps)
+        is_merged = item.band.height > MERGED * traits.height
         parts = list(_cut_apart(item.band, ridges, thresholds)) if is_merged else []
-        found += parts if len(parts) > 1 else [item]
-    return _joined([_with_traits(item, traits) for item in found])
+        if len(parts) > 1:
+            found += [_with_traits(part, traits_along(part.band, maps)) for part in parts]
+        else:
+            found.append(_with_traits(item, traits))
+    return _joined(found)
 
 
 def _cut_apart(
@@ -55,12 +60,11 @@ def _cut_apart(
     return (item.scaled(1, corner) for item in form_bands(window & inside, STRICT, *thresholds[1:]))
 
 
-def _with_traits(item: Detection, maps: Array) -> Detection:
+def _with_traits(item: Detection, traits: Traits) -> Detection:
     band = item.band
-    traits = traits_along(band, maps)
     # A lone character is higher than long, so its kernel's long side lies across the text.
     along = traits.direction * np.exp(-1j * band.angle)
-    if not band.curved and abs(along.imag) > abs(along.real) and band.length < MERGED * traits.height:
+    if not band.curved and abs(along.imag) > abs(along.real) and band.length < LONE_LENGTH * traits.height:
         band = band.quarter_turned()
     factor = np.clip(traits.height / band.height, 1 / MOST_CORRECTION, MOST_CORRECTION)
     band = band.with_margins(0, HEIGHT_SHARE * (factor - 1) / 2)
