@@ -7,7 +7,7 @@ shift 4
 
 # Each file has one share, and each naming is one more. Noto has the scripts that the other fonts lack.
 for name in en en en en en en en en en en en en fr de forms forms forms forms forms digits digits codes source python \
-    zh zh ar ar ar ar ar ar ar hi hi; do
+    zh zh zh ar ar ar ar ar ar hi hi; do
     set -- "$@" --words "$material/texts/$name.txt"
 done
 for file in "$material"/texts/*.txt; do set -- "$@" --words "$file"; done

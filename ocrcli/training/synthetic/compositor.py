@@ -126,7 +126,8 @@ class Compositor:
             own = self.galleys.pick(rng, SIGNS, em) if rng.random() < 0.25 else galley
             width = min((right - start) * rng.uniform(0.2, 1), own.ink.shape[1])
             if width > em / 8:
-                self.sheet.write(own.row(rng, width), start, top, em)
+                ink = own.row(rng, width)
+                self.sheet.write(_with_stops(rng, ink, em) if rng.random() < 0.25 else ink, start, top, em)
             top += max(pitch, len(own.ink))
         return top
 
@@ -277,3 +278,14 @@ class Compositor:
 
     def _tone(self) -> int:
         return int(min(self.rng.uniform(70, 400), 255))
+
+
+def _with_stops(rng: Generator, ink: Array, em: float) -> Array:
+    """A line of code may end in full stops that stand apart, as `cd ..` does."""
+    cell, dot = max(round(0.6 * em), 3), max(round(em * rng.uniform(0.1, 0.17)), 1)
+    ending = np.zeros((len(ink), cell * int(rng.integers(2, 4))), np.uint8)
+    ink_in_rows = ink.sum(axis=1)
+    baseline = max(int(np.flatnonzero(2 * ink_in_rows >= ink_in_rows.max())[-1]) + 1, dot)
+    for x in range(cell + cell // 3, ending.shape[1], cell):
+        ending[baseline - dot : baseline, x : x + dot] = 255
+    return np.hstack([ink, ending])

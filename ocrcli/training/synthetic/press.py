@@ -19,7 +19,7 @@ from ocrcli.training.synthetic.galleys import PHRASES, Galleys
 from ocrcli.training.synthetic.scribe import Scribe
 from ocrcli.training.synthetic.sheet import Sheet
 
-ENDS_EARLY = 0.2  # the share of sheets whose lower part is blank, but for what shows from the back
+ENDS_EARLY = 0.25  # the share of sheets whose lower part is blank, but for what shows from the back
 STAMPED = 0.05  # the share of sheets with a stamp or a watermark
 SCREENS, PHOTOS = 0.22, 0.3  # their shares; the rest are scans
 BENT_POINTS = 9  # on each side of a bent line
@@ -73,14 +73,16 @@ def aged(rng: Generator, ink: Array, back: Array, em: float, is_photo: bool) -> 
         back = cv2.GaussianBlur(
             np.roll(back, rng.integers(side), axis=0), (0, 0), 0.4 + em / 25 * rng.random()
         )
-        ink = cv2.max(ink, cv2.convertScaleAbs(back, alpha=rng.uniform(0.1, 0.28)))
+        ink = cv2.max(ink, cv2.convertScaleAbs(back, alpha=rng.uniform(0.12, 0.32)))
     if rng.random() < 0.06:  # squared paper
         pitch, tone = max(round(em * rng.uniform(0.8, 2)), 6), int(rng.integers(30, 110))
         for lines in (ink[::pitch], ink[:, ::pitch]):
             np.maximum(lines, tone, out=lines)
     if rng.random() < 0.35:  # dust
         for x, y in rng.integers(side, size=(round(log_uniform(rng, 3, 300)), 2)).tolist():
-            width, height = rng.integers(1, max(int(em / 5), 2) + 1, 2)
+            # A flat speck would be a dash.
+            width = int(rng.integers(1, max(int(em / 5), 2) + 1))
+            height = max(width + int(rng.integers(-1, 3)), 1)
             ink[y : y + height, x : x + width] = 255
     return ink
 
