@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ocrcli.catalog import Catalog, Task, Weights
+from ocrcli.errors import UsageError
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -116,6 +117,10 @@ class Recogniser:
         """Reads paper and screens with many lines. It may be a quicker one, since those are plain to read."""
         return self
 
+    def with_characters(self, characters: str) -> Recogniser:
+        """The same recogniser, writing only those characters and spaces."""
+        raise _unable("be held to some characters")
+
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
@@ -175,6 +180,14 @@ class Model:
         """A region whose `text` is None is listed as unread."""
         raise NotImplementedError
 
+    def spot_line(self, image: Pixels) -> Sequence[Region]:
+        """As `spot`, for a picture that is one upright line."""
+        raise _unable("take a picture as one line")
+
+    def with_characters(self, characters: str) -> Self:
+        """The same model, writing only those characters and spaces. Call it after `with_scripts`."""
+        raise _unable("be held to some characters")
+
     def with_scripts(self, scripts: Scripts) -> Self:
         """The same model with readers for other scripts. One that has parts passes this on to them."""
         return self
@@ -184,6 +197,10 @@ class Model:
         model = copy.copy(self)
         model.min_text_score = score
         return model
+
+
+def _unable(what: str) -> UsageError:
+    return UsageError(f"This model can't {what}.", "Use the default model.")
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,12 +12,14 @@ from ocrcli.geometry.turning import read_turned
 from ocrcli.lines import curves, cutoff, direction, overlaps, rings, scales
 from ocrcli.lines.letter_runs import with_capital_runs
 from ocrcli.lines.line import DOCUMENT_LINES, Line, read_lines
+from ocrcli.lines.lone_line import line_of
 from ocrcli.lines.rules import diacritics, glyphs, marks, superscripts, tokens
 from ocrcli.lines.scripts.routing import Router
 from ocrcli.lines.scripts.strays import without_stray_han
 from ocrcli.lines.words import as_region
 from ocrcli.plugin import Detection, Detector, Model, Recogniser, Scripts
 from ocrcli.results import Region
+from ocrcli.writing.scripts import COMMON, script_of
 
 #: Takes the page, its lines, the scale at which they were found, and whether the page is paper.
 _Finish = Callable[[Pixels, list[Detection], float, bool], list[Region]]
@@ -45,11 +47,29 @@ class LineModel(Model):
         model._other_scripts = scripts
         return model
 
+    def with_characters(self, characters: str) -> Self:
+        """The characters name the script, so no line is routed."""
+        assert self.recogniser, "loaded for detection only"
+        scripts, model = set(map(script_of, filter(str.isalpha, characters))) - {COMMON}, copy.copy(self)
+        others = [*self._other_scripts.extras, self._other_scripts.finder] if self._other_scripts else []
+        best = max([self.recogniser, *others], key=lambda each: len(each.scripts & scripts))
+        model.recogniser, model._other_scripts = best.with_characters(characters), None
+        model.needs_ink_rules = False
+        return model
+
     def detect(self, image: Pixels) -> Sequence[Region]:
         return self._survey(image, self._outline)
 
     def spot(self, image: Pixels) -> Sequence[Region]:
         return self._survey(image, self._read)
+
+    def spot_line(self, image: Pixels) -> Sequence[Region]:
+        if not (band := line_of(image)):
+            return []
+        (line,) = self.read(image, [Detection(band, 1)])
+        is_read = line.reading.text and line.reading.score >= (self._min_score or 0)
+        region = as_region(line, False) if is_read else _unread(line.found, line.reading.script)
+        return [replace(region, on_paper=True)]
 
     def read(self, image: Pixels, found: Sequence[Detection]) -> list[Line]:
         """Reads lines that something else has found, each in the direction that it was given."""

@@ -1,10 +1,12 @@
 """Reads bands with a `LineReader`, whose strips lie side by side in rows."""
 
+import copy
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -71,6 +73,18 @@ class RowRecogniser(Recogniser):
         """The network's first output is each frame's probabilities of the classes."""
         self._network, self._classes, self._framing, self._decode = network, classes, framing, decode
         self.scripts, self.score_offset = scripts_in(classes), score_offset
+
+    def with_characters(self, characters: str) -> Self:
+        wanted = {"", " ", *unicodedata.normalize("NFD", characters)}
+        is_allowed, decode = np.array([name in wanted for name in self._classes]), self._decode
+
+        def decode_allowed(frames: Array) -> Sequence[Peak]:
+            allowed = frames * is_allowed
+            return decode(allowed / np.maximum(allowed.sum(axis=1, keepdims=True), 1e-30))
+
+        held = copy.copy(self)
+        held._decode = decode_allowed
+        return held
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
         found = self._framing.outputs(self._network, image, bands)
