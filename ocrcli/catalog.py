@@ -70,10 +70,12 @@ class Variant:
     files: Mapping[str, PinnedFile]
     settings: Mapping[str, Any]
     parts: Mapping[str, str] = field(default_factory=dict)  # other models that it uses, named as for `-m`
+    parts_built_in: bool = False  # none of them needs a download
 
     @property
     def built_in(self) -> bool:
-        return bool(self.files) and not self.parts and all(file.built_in for file in self.files.values())
+        is_whole = self.parts_built_in if self.parts else bool(self.files)
+        return is_whole and all(file.built_in for file in self.files.values())
 
     @property
     def accepted_languages(self) -> frozenset[str]:
@@ -149,6 +151,7 @@ def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
             files=_pinned_files(table["variants"][entry.get("files_of", name)]),
             settings=entry.get("settings", {}),
             parts=entry.get("parts", {}),
+            parts_built_in=entry.get("parts_built_in", False),
         )
         for name, entry in table["variants"].items()
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -68,7 +69,7 @@ class Detector:
         raise NotImplementedError
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reading:
     """Characters from the band's start to its end, spaces included."""
 
@@ -83,7 +84,10 @@ class Reading:
         """For a recogniser that gives no positions: the characters are spread evenly."""
         return cls(tuple(text), (score,) * len(text), tuple((i + 0.5) / len(text) for i in range(len(text))))
 
-    @property
+    def __getitem__(self, part: slice) -> Reading:
+        return Reading(self.characters[part], self.scores[part], self.positions[part])
+
+    @cached_property
     def text(self) -> str:
         return "".join(self.characters).strip()
 
@@ -92,7 +96,7 @@ class Reading:
         """Those of all characters but spaces."""
         return [s for c, s in zip(self.characters, self.scores, strict=True) if not c.isspace()]
 
-    @property
+    @cached_property
     def score(self) -> float:
         return sum(scores := self.ink_scores) / (len(scores) or 1)
 
@@ -102,8 +106,10 @@ class Recogniser:
 
     #: The ISO 15924 codes of the scripts that it reads. Lines in others go to another recogniser.
     scripts: frozenset[str] = frozenset({"Latn"})
-    #: Whether its positions are real. The passes for lone signs and for code need them.
+    #: Whether its positions are real. A second reader needs them, to be given single words.
     gives_positions: bool = False
+    #: True: it reads nothing in other scripts, so a line that it reads well from end to end has none.
+    skips_other_scripts: bool = False
     #: On paper, a reading that scores less is more noise than text, and is listed as unread.
     least_score: float = 0.5
     #: Added to its scores when a photo's clutter is filtered: positive if it is often right but unsure.
@@ -170,8 +176,6 @@ class Model:
     scripts: frozenset[str] | None = None
     #: True, with `scripts`: it cuts long words short, so the core completes paper and codes from read lines.
     cuts_long_words: bool = False
-    #: False: it reads lone signs, raised digits and checkboxes, so no rule looks for them in the ink.
-    needs_ink_rules: bool = True
 
     def detect(self, image: Pixels) -> Sequence[Region]:
         raise NotImplementedError

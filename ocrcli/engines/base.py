@@ -43,6 +43,8 @@ class Samples:
 
     key: str  # names the network's weights and these inputs in the cache
     make: Callable[[], Array]  # gives all the inputs as one batch
+    #: True: linear layers, and all convolutions after a ReLU, go into int8. False: only those of 1 x 1.
+    throughout: bool = False
 
 
 #: Makes each stage's module, ready for inference, with example inputs. It must survive pickling.

@@ -59,7 +59,7 @@ def _in_int8(convolution: onnx.NodeProto, fit: Fit, own_bias: Array | int) -> li
     one, zero = np.array(1, np.float32), np.array(0, np.uint8)
     steps = add("Mul", add("Sub", convolution.input[0], by_channel(fit.low)), by_channel(255 / fit.width))
     levels = add("DequantizeLinear", add("QuantizeLinear", steps, one, zero), one, zero)
-    kernel = add("DequantizeLinear", fit.whole[..., None, None], one, zero.astype(np.int8))
+    kernel = add("DequantizeLinear", fit.whole, one, zero.astype(np.int8))
     settings = {each.name: helper.get_attribute_value(each) for each in convolution.attribute}
     scaled = add("Mul", add("Conv", levels, kernel, **settings), by_channel(fit.scales))
     add("Add", scaled, by_channel(fit.bias + own_bias))

@@ -1,4 +1,4 @@
-"""Quantises a recogniser's 1 x 1 convolutions to int8, since they take two thirds of its time.
+"""Quantises to int8 the layers that take most of a recogniser's time.
 
 Layers are chosen by their operators and shapes, never by their names.
 """
@@ -42,34 +42,37 @@ class Fit:
 
 def quantised(core: Any, model: Any, samples: Samples) -> Any:
     """The model in int8, or unchanged if int8 gives too many different answers."""
-    return _in_int8(model, fits_for(core, model, samples))
+    return _in_int8(model, _layers(model, samples.throughout), fits_for(core, model, samples))
 
 
 def fits_for(core: Any, model: Any, samples: Samples) -> list[Fit]:
     """A fit for each layer, or none if int8 gives too many different answers. The ranges are cached."""
-    if not (layers := _layers(model)):
+    if not (layers := _layers(model, samples.throughout)):
         return []
     path = cache_folder() / "ranges" / f"{samples.key}-{VERSION}-{len(layers)}.bin"
     if (kept := read_sealed(path)) is None:
         try:
-            kept = _checked_ranges(core, model, samples.make()).tobytes()
+            kept = _checked_ranges(core, model, samples).tobytes()
         except RuntimeError:  # OpenVINO has no int8 form of this graph
             return []
         with suppress(OSError):  # without a cache, each run measures again
             keep_sealed(path, kept)
-    return _fits(model, np.frombuffer(kept, np.float32).reshape(3, -1)) if kept else []
+    return _fits(layers, np.frombuffer(kept, np.float32).reshape(3, -1)) if kept else []
 
 
-def _checked_ranges(core: Any, model: Any, inputs: Array) -> Array:
+def _checked_ranges(core: Any, model: Any, samples: Samples) -> Array:
     """Each channel's least, greatest and mean value on half of the inputs. Empty if the rest fail in int8."""
-    axes, reductions = op.constant(np.array([0, 2, 3])), (op.reduce_min, op.reduce_max, op.reduce_mean)
-    copy = model.clone()
-    figures = [op.concat([reduce(n.input_value(0), axes) for n in _layers(copy)], 0) for reduce in reductions]
+    copy, inputs = model.clone(), samples.make()
+    layers = _layers(copy, samples.throughout)
+    figures = [
+        op.concat([reduce(layer.input_value(0), _other_axes(layer)) for layer in layers], 0)
+        for reduce in (op.reduce_min, op.reduce_max, op.reduce_mean)
+    ]
     seen = np.array(list(_answers(core, ov.Model(figures, copy.get_parameters()), inputs[::2])))
     ranges = np.array([seen[:, 0].min(axis=0), seen[:, 1].max(axis=0), seen[:, 2].mean(axis=0)], np.float32)
     sure = differing = 0
     both = (
-        _answers(core, each, inputs[1::2]) for each in (model, _in_int8(model.clone(), _fits(model, ranges)))
+        _answers(core, each, inputs[1::2]) for each in (model, _in_int8(copy, layers, _fits(layers, ranges)))
     )
     for (exact, *_), (rough, *_) in zip(*both, strict=True):
         counts = exact.max(axis=-1) > SURE_PROBABILITY
@@ -80,60 +83,92 @@ def _checked_ranges(core: Any, model: Any, inputs: Array) -> Array:
 
 def _answers(core: Any, model: Any, inputs: Array) -> Iterator[tuple[Array, ...]]:
     compiled = core.compile_model(model, "CPU", _PLAIN)
-    for first in range(0, len(inputs), BATCH):
-        yield compiled([np.ascontiguousarray(inputs[first : first + BATCH])]).to_tuple()
+    size = BATCH if model.input(0).get_partial_shape()[0].is_dynamic else 1
+    for first in range(0, len(inputs), size):
+        yield compiled([np.ascontiguousarray(inputs[first : first + size])]).to_tuple()
 
 
-def _layers(model: Any) -> list[Any]:
+def _layers(model: Any, throughout: bool) -> list[Any]:
     def is_worth_it(node: Any) -> bool:
         weights, attributes = _weights_of(node), node.get_attributes()
+        if _is_linear(node):
+            return throughout and weights.size >= LEAST_WEIGHTS
+        if throughout:
+            return _is_after_relu(node) and weights.size > 0
         is_pooled = node.input_value(0).get_partial_shape()[-1] == ov.Dimension(1)
         is_padded = any([*attributes["pads_begin"], *attributes["pads_end"]])
         return weights.shape[2:] == (1, 1) and weights.size >= LEAST_WEIGHTS and not (is_pooled or is_padded)
 
-    return [n for n in model.get_ordered_ops() if n.get_type_name() == "Convolution" and is_worth_it(n)]
+    return [
+        n
+        for n in model.get_ordered_ops()
+        if n.get_type_name() in ("Convolution", "MatMul") and is_worth_it(n)
+    ]
+
+
+def _is_linear(layer: Any) -> bool:
+    """A linear layer is a 1 x 1 convolution with its channels last."""
+    return bool(layer.get_type_name() == "MatMul")
+
+
+def _other_axes(layer: Any) -> Any:
+    """Those of its input, but for the channels."""
+    rank = len(layer.input_value(0).get_partial_shape())
+    return op.constant(np.arange(rank - 1) if _is_linear(layer) else np.array([0, 2, 3]))
+
+
+def _is_after_relu(layer: Any) -> bool:
+    return bool(layer.input_value(0).get_node().get_type_name() == "Relu")
 
 
 def _weights_of(convolution: Any) -> Array:
     """The convolution's weights, or an empty array if they are not constant."""
     node = convolution.input_value(1).get_node()
-    while node.get_type_name() == "Identity":
+    while node.get_type_name() in ("Identity", "Convert"):
         node = node.input_value(0).get_node()
-    return np.asarray(node.get_data() if node.get_type_name() == "Constant" else ())
+    weights = np.asarray(node.get_data() if node.get_type_name() == "Constant" else (), np.float32)
+    return weights.T[..., None, None] if _is_linear(convolution) else weights
 
 
-def _fits(model: Any, ranges: Array) -> list[Fit]:
-    weights = [_weights_of(layer)[:, :, 0, 0] for layer in _layers(model)]
-    ends = np.cumsum([each.shape[1] for each in weights])
-    return [_fit(each, *own) for each, own in zip(weights, np.split(ranges, ends[:-1], axis=1), strict=True)]
+def _fits(layers: Sequence[Any], ranges: Array) -> list[Fit]:
+    ends = np.cumsum([_weights_of(layer).shape[1] for layer in layers])
+    return [_fit(layer, *own) for layer, own in zip(layers, np.split(ranges, ends[:-1], axis=1), strict=True)]
 
 
-def _fit(weights: Array, least: Array, greatest: Array, mean: Array) -> Fit:
-    span = np.maximum(greatest - least, 1e-6)
+def _fit(layer: Any, least: Array, greatest: Array, mean: Array) -> Fit:
+    least, greatest, mean = (each[:, None, None] for each in (least, greatest, mean))
+    if _is_linear(layer):  # OpenVINO allows these only one range for all channels.
+        least, greatest = least.min(keepdims=True), greatest.max(keepdims=True)
+    weights = _weights_of(layer)
+    is_padded = weights.shape[2:] != (1, 1)  # Padding is the level 0, so that level must mean 0.
+    span = np.maximum(greatest if is_padded else greatest - least, 1e-6)
     width = span**BALANCE * span.max() ** (1 - BALANCE)
     # A channel that keeps close to one end, as after a ReLU, needs no room beyond that end.
     low, step = least - (width - span) * np.clip((mean - least) / span, 0, 1), width / 255
-    scales = np.maximum(np.abs(weights * step).max(axis=1, keepdims=True), 1e-12) / LARGEST_WEIGHT
+    low = least * 0 if is_padded else least if _is_linear(layer) else low
+    scales = np.maximum(np.abs(weights * step).max(axis=(1, 2, 3), keepdims=True), 1e-12) / LARGEST_WEIGHT
     whole = np.rint(weights * step / scales)
     # With this bias the mean input gives its float32 result, which cancels most of the rounding error.
-    bias = (weights * mean - whole * scales * ((mean - low) / step)).sum(axis=1)
+    bias = (weights * mean - whole * scales * ((mean - low) / step)).sum(axis=(1, 2, 3))
     return Fit(weights.copy(), low, width, whole.astype(np.int8), scales, bias)
 
 
-def _in_int8(model: Any, fits: Sequence[Fit]) -> Any:
+def _in_int8(model: Any, layers: Sequence[Any], fits: Sequence[Fit]) -> Any:
     """Changes the model in place."""
-    for layer, fit in zip(_layers(model), fits, strict=False):
+    for layer, fit in zip(layers, fits, strict=False):
         layer.output(0).replace(_quantised_layer(layer, fit).output(0))
     return model
 
 
 def _quantised_layer(layer: Any, fit: Fit) -> Any:
     def by_channel(values: Array | float) -> Any:
-        return op.constant(np.reshape(values, (1, -1, 1, 1)).astype(np.float32))
+        return op.constant(np.reshape(values, -1 if _is_linear(layer) else (1, -1, 1, 1)).astype(np.float32))
 
     bounds: list[Array | float] = [fit.low, fit.low + fit.width, 0, 255]
     levels = op.fake_quantize(layer.input_value(0), *map(by_channel, bounds), 256)
-    kernel = op.convert(op.constant(fit.whole[..., None, None]), "f32")
-    kernel = op.multiply(kernel, op.constant(fit.scales.astype(np.float32)[..., None, None]))
-    strides = layer.get_attributes()["strides"]
-    return op.add(op.convolution(levels, kernel, strides, [0, 0], [0, 0], [1, 1]), by_channel(fit.bias))
+    whole, scales = (each[..., 0, 0] if _is_linear(layer) else each for each in (fit.whole, fit.scales))
+    kernel = op.multiply(op.convert(op.constant(whole.copy()), "f32"), op.constant(scales.astype(np.float32)))
+    if _is_linear(layer):
+        return op.add(op.matmul(levels, kernel, False, True), by_channel(fit.bias))
+    geometry = (layer.get_attributes()[name] for name in ("strides", "pads_begin", "pads_end", "dilations"))
+    return op.add(op.convolution(levels, kernel, *geometry), by_channel(fit.bias))

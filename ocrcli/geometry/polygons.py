@@ -90,6 +90,16 @@ def shape(points: Polygon | Points) -> shapely.Geometry:
     return shapely.make_valid(shapely.Polygon(points))
 
 
+def shapes(outlines: Iterable[Polygon | Points]) -> Array:
+    """As `shape`, for many at once."""
+    if not (rings := list(outlines)):
+        return np.empty(0, object)
+    owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
+    return np.asarray(
+        shapely.make_valid(shapely.polygons(shapely.linearrings(np.vstack(rings), indices=owners)))
+    )
+
+
 def overlapping(outline: shapely.Geometry, tree: shapely.STRtree, share: float) -> list[int]:
     """Indices of the tree's shapes that share more than `share` of the smaller area with `outline`."""
     near = tree.query(outline)
@@ -101,7 +111,7 @@ def without_overlaps(ranked: Sequence[Region], share: float) -> list[Region]:
     return [ranked[index] for index in uncovered([shape(region.polygon) for region in ranked], share)]
 
 
-def uncovered(shapes: Sequence[shapely.Geometry], share: float) -> list[int]:
+def uncovered(shapes: Sequence[shapely.Geometry] | Array, share: float) -> list[int]:
     """Indices of the shapes, best first, that stay when each drops the later ones it overlaps.
 
     Two shapes overlap if they have more than `share` of the smaller one in common.
@@ -112,7 +122,8 @@ def uncovered(shapes: Sequence[shapely.Geometry], share: float) -> list[int]:
     for index, item in enumerate(shapes):
         if alive[index]:
             near = tree.query(item)
-            near = near[(near > index) & alive[near]]
+            if not len(near := near[(near > index) & alive[near]]):
+                continue
             common = shapely.area(shapely.intersection(item, tree.geometries[near]))
             alive[near[common > share * np.minimum(areas[near], areas[index])]] = False
     return [int(index) for index in np.flatnonzero(alive)]

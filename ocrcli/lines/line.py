@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
@@ -34,6 +34,27 @@ class Line:
     @property
     def evidence(self) -> float:
         return evidence_of(self.reading)
+
+    def share_between(self, first: int, last: int) -> tuple[float, float]:
+        """Where the characters from `first` up to `last` start and stop, in shares of the length."""
+        at = self.reading.positions
+        inked = [index for index, each in enumerate(self.reading.characters) if not each.isspace()]
+        before, after = (
+            [index for index in inked if index < first],
+            [index for index in inked if index >= last],
+        )
+        start = (at[before[-1]] + at[first]) / 2 if before else 0
+        return start, (at[last - 1] + at[after[0]]) / 2 if after else 1
+
+    def part(self, first: int, last: int) -> "Line":
+        """Those characters alone, on a band that is cut to them."""
+        start, stop = self.share_between(first, last)
+        if start >= stop:
+            return self
+        reading = self.reading[first:last]
+        positions = tuple((at - start) / (stop - start) for at in reading.positions)
+        found = replace(self.found, band=self.band.section(start, stop))
+        return Line(found, replace(reading, positions=positions))
 
 
 def read_lines(recogniser: Recogniser, image: Pixels, found: Sequence[Detection]) -> list[Line]:

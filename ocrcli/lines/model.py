@@ -13,9 +13,9 @@ from ocrcli.lines import curves, cutoff, direction, overlaps, rings, scales
 from ocrcli.lines.letter_runs import with_capital_runs
 from ocrcli.lines.line import DOCUMENT_LINES, Line, read_lines
 from ocrcli.lines.lone_line import line_of
-from ocrcli.lines.rules import diacritics, glyphs, marks, superscripts, tokens
 from ocrcli.lines.scripts.routing import Router
 from ocrcli.lines.scripts.strays import without_stray_han
+from ocrcli.lines.second_opinion import with_second_opinion
 from ocrcli.lines.words import as_region
 from ocrcli.plugin import Detection, Detector, Model, Recogniser, Scripts
 from ocrcli.results import Region
@@ -30,12 +30,11 @@ class LineModel(Model):
 
     reads_any_direction = True
 
-    def __init__(
-        self, detector: Detector, recogniser: Recogniser | None = None, *, needs_ink_rules: bool = True
-    ) -> None:
-        self.detector, self.recogniser, self.needs_ink_rules = detector, recogniser, needs_ink_rules
+    def __init__(self, detector: Detector, recogniser: Recogniser | None = None) -> None:
+        self.detector, self.recogniser = detector, recogniser
         self._other_scripts: Scripts | None = None
         self._min_score: float | None = None
+        self._second: Callable[[], Recogniser] | None = None
 
     def with_min_score(self, score: float) -> Self:
         model = copy.copy(self)
@@ -47,26 +46,37 @@ class LineModel(Model):
         model._other_scripts = scripts
         return model
 
+    def with_second_opinion(self, load: Callable[[], Recogniser]) -> Self:
+        """The same model, with a heavier recogniser for what its own doubts. `load` is called only then."""
+        model = copy.copy(self)
+        model._second = load
+        return model
+
     def with_characters(self, characters: str) -> Self:
         """The characters name the script, so no line is routed."""
         assert self.recogniser, "loaded for detection only"
         scripts, model = set(map(script_of, filter(str.isalpha, characters))) - {COMMON}, copy.copy(self)
         others = [*self._other_scripts.extras, self._other_scripts.finder] if self._other_scripts else []
         best = max([self.recogniser, *others], key=lambda each: len(each.scripts & scripts))
-        model.recogniser, model._other_scripts = best.with_characters(characters), None
-        model.needs_ink_rules = False
+        model.recogniser = best.with_characters(characters)
+        model._other_scripts = model._second = None
         return model
 
-    def detect(self, image: Pixels) -> Sequence[Region]:
-        return self._survey(image, self._outline)
+    def overview(self, image: Pixels) -> list[Detection]:
+        """The lines that a first look finds. `detect` and `spot` take them, and then don't look again."""
+        found = self.detector.find(image, scales.overview_scale(self.detector, image))
+        return scales.with_large_text(self.detector, image, found)
 
-    def spot(self, image: Pixels) -> Sequence[Region]:
-        return self._survey(image, self._read)
+    def detect(self, image: Pixels, overview: list[Detection] | None = None) -> Sequence[Region]:
+        return self._survey(image, self._outline, overview)
+
+    def spot(self, image: Pixels, overview: list[Detection] | None = None) -> Sequence[Region]:
+        return self._survey(image, self._read, overview)
 
     def spot_line(self, image: Pixels) -> Sequence[Region]:
         if not (band := line_of(image)):
             return []
-        (line,) = self.read(image, [Detection(band, 1)])
+        (line,) = self._checked(image, self.read(image, [Detection(band, 1)]), True)
         is_read = line.reading.text and line.reading.score >= (self._min_score or 0)
         region = as_region(line, False) if is_read else _unread(line.found, line.reading.script)
         return [replace(region, on_paper=True)]
@@ -84,12 +94,16 @@ class LineModel(Model):
         way = direction.page_axis(found)
         return Router(main, self._other_scripts, image, [direction.aligned(item, way).band for item in found])
 
-    def _survey(self, image: Pixels, finish: _Finish, turned: bool = False) -> list[Region]:
-        detector = self.detector
-        found = list(detector.find(image, scales.overview_scale(detector, image)))
-        if not (turned or detector.finds_any_direction) and scales.is_sideways(detector, image, found):
-            return read_turned(lambda level: self._survey(level, finish, True), image, math.pi / 2)
-        found, scale = scales.with_small_text(detector, image, scales.with_large_text(detector, image, found))
+    def _survey(self, image: Pixels, finish: _Finish, overview: list[Detection] | None) -> list[Region]:
+        found = self.overview(image) if overview is None else overview
+        if not self.detector.finds_any_direction and scales.is_sideways(self.detector, image, found):
+            return read_turned(
+                lambda level: self._closer(level, finish, self.overview(level)), image, math.pi / 2
+            )
+        return self._closer(image, finish, found)
+
+    def _closer(self, image: Pixels, finish: _Finish, overview: list[Detection]) -> list[Region]:
+        found, scale = scales.with_small_text(self.detector, image, overview)
         on_paper = cutoff.is_on_paper(image, found)
         return [replace(region, on_paper=on_paper) for region in finish(image, found, scale, on_paper)]
 
@@ -113,11 +127,9 @@ class LineModel(Model):
             extra, way = direction.read_in_direction(recogniser, image, more)
         else:
             extra = read_lines(recogniser, image, [direction.aligned(item, way) for item in more])
-        if self.needs_ink_rules:
-            lines = _with_ink_rules(recogniser, image, overlaps.best_readings(lines + extra), way, on_paper)
-        else:  # Specks go first, or one that reads well would displace the unread line that it lies in.
-            lines = overlaps.best_readings(cutoff.without_specks(lines + extra))
-        lines = cutoff.without_rules_and_barcodes(image, lines)
+        # Specks go first, or one that reads well would displace the unread line that it lies in.
+        lines = overlaps.best_readings(cutoff.without_specks(lines + extra))
+        lines = cutoff.without_rules_and_barcodes(image, self._checked(image, lines, on_paper))
         if on_paper:
             lines = with_capital_runs(image, without_stray_han(lines))
         texts, unread = cutoff.sifted(recogniser, lines, on_paper, self._min_score)
@@ -126,6 +138,9 @@ class LineModel(Model):
         return [as_region(line, line in vertical) for line in texts] + [
             _unread(line.found, line.reading.script) for line in unread
         ]
+
+    def _checked(self, image: Pixels, lines: list[Line], on_paper: bool) -> list[Line]:
+        return with_second_opinion(self._second, image, lines, on_paper) if self._second else lines
 
     def _look_again(self, recogniser: Recogniser, image: Pixels, line: Line, way: float) -> list[Line]:
         """Along its curve if it has one, and the other way round if it is doubtful."""
@@ -137,17 +152,6 @@ class LineModel(Model):
             return list(map(either_way, read_lines(recogniser, image, found)))
 
         return curves.traced_by_reading(self.detector, image, line, read) or [either_way(line)]
-
-
-def _with_ink_rules(
-    recogniser: Recogniser, image: Pixels, lines: list[Line], way: float, on_paper: bool
-) -> list[Line]:
-    lines = diacritics.without_stray_marks(lines)
-    if not (on_paper and recogniser.gives_positions):
-        return lines
-    lines = diacritics.without_stray_marks(marks.with_lone_marks(recogniser, image, lines, way))
-    lines = [glyphs.corrected(image, line) for line in tokens.reread(recogniser, image, lines, way)]
-    return [superscripts.with_superscripts(image, line) for line in lines]
 
 
 def _unread(item: Detection, script: str | None = None) -> Region:

@@ -64,7 +64,7 @@ class Framing:
 
 
 class RowRecogniser(Recogniser):
-    gives_positions = True
+    gives_positions = skips_other_scripts = True
     least_score = 0.6  # scribbles and notes of music score about 0.5
 
     def __init__(

@@ -8,7 +8,7 @@ import shapely
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.polygons import overlapping, shape
+from ocrcli.geometry.polygons import overlapping, shape, shapes
 from ocrcli.lines.detail import is_mostly_plain, unexplained_detail
 from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, SHORT_HEIGHTS, SURE, Line, is_short, runs_across
 from ocrcli.plugin import Detection, Detector
@@ -67,7 +67,7 @@ def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection
 def _without_paragraphs(distant: Sequence[Detection], found: Sequence[Detection]) -> list[Detection]:
     """From afar, rows that lie close together pass for one large line."""
     rows = [item.band for item in found if not is_short(item.band)] if distant else []
-    tree = shapely.STRtree([shape(row.outline()) for row in rows])
+    tree = shapely.STRtree(shapes(row.outline() for row in rows))
 
     def is_paragraph(band: Band) -> bool:
         within = (rows[index] for index in overlapping(shape(band.outline()), tree, COVERED))
@@ -149,11 +149,10 @@ def _look_closer(
 def _merged(*groups: Sequence[Detection]) -> list[Detection]:
     """Each group gives way where earlier ones cover a line."""
     merged = list(groups[0])
-    for group in groups[1:]:
-        taken = shapely.STRtree([shape(item.band.outline()) for item in merged])
+    for group in filter(None, groups[1:]):
+        taken = shapely.STRtree(shapes(item.band.outline() for item in merged))
         heights = np.array([item.band.height for item in merged])
-        for item in group:
-            outline = shape(item.band.outline())
+        for item, outline in zip(group, shapes(item.band.outline() for item in group), strict=True):
             near = taken.query(outline)
             common = shapely.area(shapely.intersection(outline, taken.geometries[near]))
             if not is_short(item.band):

@@ -1,6 +1,7 @@
 """Turns a read line into a region, with words placed by where the recogniser saw each character."""
 
 from itertools import groupby, pairwise
+from statistics import median
 
 import numpy as np
 
@@ -40,9 +41,9 @@ def _word_bands(line: Line, runs: list[list[int]]) -> list[Band]:
     """In the strip's order. The outer words reach to the line's ends, unless those are far off."""
     band = line.found.band
     height = band.height / band.length
-    positions = np.clip(np.array(line.reading.positions) - LAG * height, 0, 1)
-    steps = np.concatenate([np.diff(positions[run]) for run in runs])
-    usual = float(np.median(steps)) if len(steps) else 0.6 * height
+    positions = [min(max(at - LAG * height, 0), 1) for at in line.reading.positions]
+    steps = [positions[index] - positions[index - 1] for run in runs for index in run[1:]]
+    usual = median(steps) if steps else 0.6 * height
     seams = [0, *((positions[a[-1]] + positions[b[0]]) / 2 for a, b in pairwise(runs)), 1]
     bands = []
     for run, (low, high) in zip(runs, pairwise(seams), strict=True):

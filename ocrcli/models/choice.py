@@ -71,7 +71,7 @@ class ModelChoice:
         """`notify` hears of downloads and terms, and `warn` of a lesser model or device."""
         from ocrcli.engines.devices import choose_device
 
-        entry = zoo.find(self.model, self.lang)
+        entry = zoo.find(zoo.with_own_weights(self.model) if self.weights else self.model, self.lang)
         if self.task not in entry.plugin.tasks:
             raise UsageError(f"{entry.name} can't {self.task}.", "`ocr models` lists what each model does.")
         device = choose_device(self.device, self.threads, self.precision, warn)
@@ -80,10 +80,6 @@ class ModelChoice:
             chosen = replace(chosen, readers=self._readers(device, notify), expected=scripts_of(self.lang))
             if not self.for_worker and (letters := self._missing_letters(chosen)):
                 warn(f"{chosen.name} lacks these letters of '{self.lang}': {' '.join(letters)}")
-        for key, model in entry.variant.parts.items():
-            choice = replace(self, model=model, task=Task.SPOT, weights=None)
-            part = choice._gathered(zoo.find(model, self.lang), device, notify, warn, False)
-            chosen = replace(chosen, parts={**chosen.parts, key: part})
         if not (name := self.detector or entry.plugin.detector):
             return chosen
         choice = replace(self, model=name, task=Task.DETECT, lang=None, weights=None)
@@ -94,9 +90,10 @@ class ModelChoice:
         return replace(chosen, detector=detector)
 
     def _missing_letters(self, chosen: ChosenModel) -> list[str]:
-        """Only networks that we train have their alphabet in a description. Parts may have more."""
-        description = chosen.weights.files.get(f"{chosen.entry.plugin_name}.json")
-        if not (self.lang and description) or chosen.entry.variant.parts:
+        """Only networks that we train have their alphabet in a description."""
+        if chosen.parts:
+            return min(map(self._missing_letters, chosen.parts.values()), key=len)
+        if not (self.lang and (description := chosen.weights.files.get(f"{chosen.entry.plugin_name}.json"))):
             return []
         return missing_letters(self.lang, alphabet) if (alphabet := alphabet_in(description)) else []
 
@@ -115,32 +112,45 @@ class ModelChoice:
     def _gathered(
         self, entry: zoo.Entry, device: Device, notify: Notify, warn: Notify, fall_back: bool
     ) -> ChosenModel:
-        folder = self.weights_dir or os.environ.get("OCR_WEIGHTS_DIR")
-        copies, own = (Path(path).expanduser() if path else None for path in (folder, self.weights))
+        may_stand_in = fall_back and not self.weights and not self.model.partition(":")[2]
         try:
-            weights = gather(entry.variant, self.task, copies, own, notify)
+            return self._as_named(entry, device, notify)
         except FetchError as error:
-            may_stand_in = fall_back and not self.weights and not self.model.partition(":")[2]
-            plain = replace(entry, variant=entry.plugin.catalog.variants[entry.variant.name])
-            # The variant's own files may be here, and then only the language's recogniser needs a stand-in.
-            here = all(is_present(file, copies) for file in plain.variant.files_for(self.task).values())
-            if may_stand_in and here and plain != entry and self._built_in(entry):
-                pull = f"ocr models pull {entry.name} -l {self.lang}"
-                warn(f"Reading '{self.lang}' with the built-in recogniser, until `{pull}` succeeds.")
-                return self._gathered(plain, device, notify, warn, fall_back)
             if not (built_in := self._built_in(entry)):
                 raise
             if not may_stand_in:
                 way = f"Use the built-in `-m {built_in.name}`, which is less accurate."
                 raise FetchError(error.message, error.hint.replace(":", f":\n  - {way}", 1)) from error
-            weights = gather(built_in.variant, self.task, None, None, notify)
-            pull = f"ocr models pull {entry.name}"
-            warn(f"Using the built-in {built_in.name}, which is less accurate, until `{pull}` succeeds.")
-            return ChosenModel(built_in, self.task, weights, device, entry.name)
+        # The variant's own files may be here, and then only the language's recogniser needs a stand-in.
+        plain, copies = zoo.find(entry.name), self._copies()
+        files = (
+            file for each in zoo.with_parts(plain) for file in each.variant.files_for(self.task).values()
+        )
+        pull = f"ocr models pull {entry.name}"
+        if self.lang and all(is_present(file, copies) for file in files):
+            warn(
+                f"Reading '{self.lang}' with the built-in recogniser, until `{pull} -l {self.lang}` succeeds."
+            )
+            return replace(self, lang=None)._as_named(plain, device, notify)
+        warn(f"Using the built-in {built_in.name}, which is less accurate, until `{pull}` succeeds.")
+        return replace(self._as_named(built_in, device, notify), stands_in_for=entry.name)
+
+    def _as_named(self, entry: zoo.Entry, device: Device, notify: Notify) -> ChosenModel:
+        own = self.weights.expanduser() if self.weights else None
+        weights = gather(entry.variant, self.task, self._copies(), own, notify)
+        reading = replace(self, task=Task.SPOT, weights=None)
+        parts = {
+            key: reading._as_named(part, device, notify)
+            for key, part in zoo.parts_of(entry, self.lang).items()
+        }
         if own:
             variant = variant_of(weights, entry.plugin.catalog, entry.variant)
             entry, weights = replace(entry, variant=variant), replace(weights, settings=variant.settings)
-        return ChosenModel(entry, self.task, weights, device)
+        return ChosenModel(entry, self.task, weights, device, parts=parts)
+
+    def _copies(self) -> Path | None:
+        folder = self.weights_dir or os.environ.get("OCR_WEIGHTS_DIR")
+        return Path(folder).expanduser() if folder else None
 
     def _built_in(self, entry: zoo.Entry) -> zoo.Entry | None:
         """The plugin's variant that needs no download, if it has one that reads the language."""
@@ -150,7 +160,7 @@ class ModelChoice:
 
 
 def built_in_lines(device: Device) -> ChosenModel:
-    entry = zoo.find(zoo.DEFAULT_MODEL)
+    entry = zoo.find(zoo.LINES_MODEL)
     entry = replace(entry, variant=entry.plugin.catalog.built_in or entry.variant)
     return ChosenModel(
         entry, Task.SPOT, gather(entry.variant, Task.SPOT, None, None, lambda notice: None), device

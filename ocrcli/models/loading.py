@@ -1,10 +1,10 @@
 """Has the plugins build a chosen model, together with the readers of other scripts."""
 
-import threading
 from dataclasses import replace
 from functools import partial
 
 from ocrcli.engines import Engine
+from ocrcli.engines.lazy import Lazy, LazyEngine
 from ocrcli.errors import OcrError, PluginError, describe
 from ocrcli.lines import LineModel
 from ocrcli.lines.spotters.rereading import RereadingModel
@@ -18,9 +18,7 @@ class LoadedModel:
     def __init__(self, chosen: ChosenModel, engine: Engine) -> None:
         self.scripts = _scripts(chosen, engine)
         self.model = _model(chosen, engine)
-        self._device, self._engine = chosen.device, engine
-        self._lines: Model | None = None
-        self._loading = threading.Lock()
+        self._built_in_lines = Lazy(partial(_built_in_lines, chosen, engine))
 
     def with_options(self, expected_scripts: tuple[str, ...], min_score: float | None) -> Model:
         """The model as it reads one source: with other scripts routed, and with the user's cut-off."""
@@ -33,12 +31,11 @@ class LoadedModel:
                 model = model.with_scripts(scripts)
         return model if min_score is None else model.with_min_score(min_score)
 
-    def _built_in_lines(self) -> LineModel:
-        """Only some pages need it, so it is loaded for the first of those."""
-        with self._loading:
-            self._lines = self._lines or _model(built_in_lines(self._device), self._engine)
-        assert isinstance(self._lines, LineModel)
-        return self._lines
+
+def _built_in_lines(chosen: ChosenModel, engine: Engine) -> LineModel:
+    lines = _model(built_in_lines(chosen.device), engine)
+    assert isinstance(lines, LineModel)
+    return lines
 
 
 def _model(chosen: ChosenModel, engine: Engine) -> Model:
@@ -62,7 +59,7 @@ def _scripts(chosen: ChosenModel, engine: Engine) -> Scripts | None:
 
 
 def _from_plugin(chosen: ChosenModel, engine: Engine) -> Model | Recogniser:
-    parts = {name: partial(_model, part, engine) for name, part in chosen.parts.items()}
+    parts = {name: partial(_model, part, LazyEngine(engine)) for name, part in chosen.parts.items()}
     try:
         return chosen.entry.plugin.load(replace(chosen.weights, parts=parts), chosen.task, engine)
     except OcrError:

@@ -9,7 +9,8 @@ from ocrcli.plugin import Plugin
 from ocrcli.weights import Variant, read_catalog
 
 GROUP = "ocrcli.models"
-DEFAULT_MODEL = "dbnet"
+DEFAULT_MODEL = "auto"
+LINES_MODEL = "dbnet"  # finds lines for a spotter, and stands for the default in training and in exports
 SCRIPTS_MODEL = "scripts"  # reads, for every other model, the scripts that it does not
 
 
@@ -63,7 +64,26 @@ def find(model: str, lang: str | None = None) -> Entry:
 
 def with_parts(entry: Entry, lang: str | None = None) -> list[Entry]:
     """The entry, and every other one whose files it needs."""
-    return [entry, *(find(name, lang) for name in entry.variant.parts.values())]
+    return [entry, *parts_of(entry, lang).values()]
+
+
+def parts_of(entry: Entry, lang: str | None) -> dict[str, Entry]:
+    """One part that reads `lang` is enough, and the others stay as they are."""
+    parts, refusals = {}, []
+    for key, name in entry.variant.parts.items():
+        try:
+            parts[key] = find(name, lang)
+        except UsageError as refusal:
+            parts[key] = find(name)
+            refusals.append(refusal)
+    if parts and len(refusals) == len(parts):
+        raise refusals[-1]
+    return parts
+
+
+def with_own_weights(model: str) -> str:
+    """The model that training, exports and `--weights` mean by that name. The default has only parts."""
+    return LINES_MODEL if model == DEFAULT_MODEL else model
 
 
 @cache

@@ -22,9 +22,10 @@ class ConvNextBlock(nn.Module):
         self.reduce = nn.Linear(expansion * channels, channels)
 
     def forward(self, x: Tensor, inked: Tensor) -> Tensor:
-        """(B, 1, T, C) -> the same shape. `inked` is 0 in the gaps between strips, and 1 elsewhere."""
+        """(B, T, C) -> the same shape. `inked` is 0 in the gaps between strips, and 1 elsewhere."""
         with torch.autocast("cpu", enabled=False):  # a CPU trains it twice as fast in 32 bits
-            around = self.along((x * inked).float().permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+            # With a fourth axis throughout, OpenVINO would normalise one value at a time.
+            around = self.along((x * inked).float()[:, None].permute(0, 3, 1, 2))[:, :, 0].transpose(1, 2)
         mixed: Tensor = x + self.reduce(F.gelu(self.expand(self.norm(around))))
         return mixed
 
@@ -42,11 +43,11 @@ class Trunk(nn.Module):
         pixels = rows[:, None].float()
         inked = pixels.clamp(max=1)
         features = self.convs((pixels - MIDDLE) / DEVIATION * inked)
-        x = self.project(features.permute(0, 3, 2, 1).flatten(2))[:, None]
-        inked = inked[:, :, 0, ::8, None].to(x.dtype)
+        x = self.project(features.permute(0, 3, 2, 1).flatten(2))
+        inked = inked[:, 0, 0, ::8, None].to(x.dtype)
         for block in self.blocks:
             x = block(x, inked)
-        normed: Tensor = self.norm(x[:, 0])
+        normed: Tensor = self.norm(x)
         return normed
 
 

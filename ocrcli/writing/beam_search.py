@@ -46,7 +46,11 @@ def decoded(frames: Array, ngrams: Ngrams | None, weight: float = WEIGHT) -> tup
 
 
 def _greedy(frames: Array) -> tuple[Peak, ...]:
-    classes, scores = frames.argmax(axis=1), frames.max(axis=1)
+    return peaks_of(frames.argmax(axis=1), frames.max(axis=1))
+
+
+def peaks_of(classes: Array, scores: Array) -> tuple[Peak, ...]:
+    """Greedy decoding, from each frame's best class and its probability."""
     peaks, _ = best_path(classes, scores)
     return tuple(zip(classes[peaks].tolist(), peaks.tolist(), scores[peaks].tolist(), strict=True))
 

@@ -7,7 +7,8 @@ from ocrcli.arrays import Array
 
 def runs_of(classes: Array) -> tuple[Array, Array]:
     """The frames at which each run of one class starts and stops."""
-    edges = np.flatnonzero(np.diff(classes, prepend=-1, append=-1))
+    padded = np.concatenate([[-1], classes, [-1]])
+    edges = np.flatnonzero(padded[1:] != padded[:-1])
     return edges[:-1], edges[1:]
 
 

@@ -11,6 +11,7 @@ from fontTools import unicodedata as scripts_data
 LATIN = "Latn"
 COMMON = "Zyyy"  # digits and punctuation
 UNKNOWN = "Zzzz"
+HAN_AND_KANA = frozenset({"Hani", "Hira", "Kana"})
 #: Latin script, but its stacked marks need a recogniser that knows them. The code is one for private use.
 VIETNAMESE = "Qaav"
 

@@ -18,12 +18,34 @@ INWARDS = 1.2
 OUTWARDS = 1.4
 ONWARDS = 3
 
+STRAIGHT_PIECES = 7  # the most whose middles show whether a kernel bends
+LEAST_BEND = 0.15  # of its thickness, by which one of those must stray from a straight line
+
 _Fit = tuple[Points, float]  # a centre line, and the thickness around it
+
+
+def straight(pixels: Points, rectangle: Band) -> Band | None:
+    """The band along the kernel's middle, if that is straight. A ragged kernel fills its rectangle badly."""
+    axes = rotation_matrix(rectangle.angle)
+    along, across = (pixels[:: 1 + len(pixels) // 2000] @ axes).T
+    start, stop, middle, level = along.min(), along.max(), along.mean(), across.mean()
+    along, across = along - middle, across - level
+    slope = along @ across / (along @ along)
+    across -= slope * along
+    thickness = max(math.sqrt(12 * (across @ across) / len(across)), 1.0)
+    count = min(max(int((stop - start) / thickness / 3), 3), STRAIGHT_PIECES)
+    pieces = ((along + middle - start) * (count / (stop - start + 1e-6))).astype(int)
+    bends = np.bincount(pieces, across) / np.maximum(np.bincount(pieces), 1)
+    is_solid = len(pixels) > 0.75 * thickness * (stop - start)  # A ring is even on both sides too.
+    if not is_solid or np.abs(bends).max() > LEAST_BEND * thickness:
+        return None
+    ends = np.array([[end, level + slope * (end - middle)] for end in (start, stop)])
+    return Band.around(ends @ axes.T, thickness)
 
 
 def follow(pixels: Points, rectangle: Band, thickest: float) -> Band | None:
     """The thinner of two fits: a wave along the rectangle, and an arc, which may close into a ring."""
-    if rectangle.length < 1.2 * rectangle.height and len(pixels) > rectangle.length * rectangle.height / 2:
+    if rectangle.length < 2.4 * rectangle.height and len(pixels) > rectangle.length * rectangle.height * 0.6:
         return None  # a blob
     pixels = pixels[:: 1 + len(pixels) // 1000]
     fits = [fit for fit in (_wave(pixels, rectangle), _arc(pixels)) if fit and fit[1] < thickest]

@@ -1,5 +1,6 @@
 """DB box formation: from a probability map to bands. The map marks each line's shrunk core, its kernel."""
 
+import cmath
 import math
 from collections.abc import Iterator
 
@@ -8,13 +9,13 @@ import numpy as np
 
 from ocrcli.arrays import Array
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.polygons import rotation_matrix
 from ocrcli.plugin import Detection
 from ocrcli_dbnet import curves
 
 MIN_THICKNESS = 2  # map pixels
 CURVE_GAIN = 0.8  # a curve must be this much thinner than the rectangle around it
 FILL = 0.85  # a kernel that fills this much of its rectangle is straight
+SLENDER = 3  # in thicknesses: a shorter kernel shows no slope of its own
 LEVEL = 1.08  # a level rectangle is preferred unless it is this much larger
 UNCLIP = 1.2  # hugs the ink; the recogniser adds margins of its own
 
@@ -42,7 +43,9 @@ def form_bands(
         guides: tuple[Band, ...] = ()
         if band.height > 5 and cv2.countNonZero(inside) < FILL * (band.length + 1) * (band.height + 1):
             pixels = np.reshape(cv2.findNonZero(inside), (-1, 2)) + np.array([x + 0.5, y + 0.5])
-            rectangle, curve = band, curves.follow(pixels, band, CURVE_GAIN * band.height)
+            rectangle, is_slender = band, band.length > SLENDER * band.height
+            curve = curves.straight(pixels, band) if shrink_ratio and is_slender else None
+            curve = curve or curves.follow(pixels, band, CURVE_GAIN * band.height)
             if curve and curve.height >= MIN_THICKNESS:
                 band = curve
             if shrink_ratio is None:  # the kernels that we train lie on their curves already
@@ -79,5 +82,6 @@ def _rectangle(outline: Array) -> Band:
         )
     if length < thickness:
         length, thickness, degrees = thickness, length, degrees + 90
-    half = rotation_matrix(math.radians(degrees))[:, 0] * length / 2
-    return Band.around(np.array([-half, half]) + centre + 0.5, thickness)
+    middle, half = complex(*centre) + 0.5 + 0.5j, cmath.rect(length / 2, math.radians(degrees))
+    ends = np.array([(end.real, end.imag) for end in (middle - half, middle + half)])
+    return Band.around(ends, float(thickness))

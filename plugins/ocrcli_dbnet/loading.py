@@ -3,6 +3,7 @@
 import importlib.util
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ from ocrcli_dbnet import paddle_config
 from ocrcli_dbnet.detector import DbDetector
 from ocrcli_dbnet.preprocessing import PUBLISHED, TRAINED
 from ocrcli_dbnet.recogniser import CtcRecogniser
-from ocrcli_dbnet.samples import SHEET, sample_strips
+from ocrcli_dbnet.samples import SHEET, sample_rows, sample_strips
 from ocrcli_dbnet.settings import Settings
 from ocrcli_dbnet.spelling import Speller
 
@@ -107,7 +108,9 @@ def _trained(weights: Weights, task: Task, engine: Engine) -> LineModel:
     stages = stages_of(settings)
     wanted = list(stages) if task is Task.SPOT else ["detector"]
     build = partial(_build, weights, settings, alphabet)
-    networks = load_stages(engine, weights, f"dbnet-{CODE_VERSION}", build, stages, wanted)
+    in_int8 = settings.reader_blocks and engine.int8 != "never" and "recogniser.onnx" in weights.files
+    samples = {"recogniser": replace(_samples(weights), make=sample_rows, throughout=True)} if in_int8 else {}
+    networks = load_stages(engine, weights, f"dbnet-{CODE_VERSION}", build, stages, wanted, samples)
     is_page_network = settings.backbone == "page"
     detector = DbDetector(
         networks["detector"], settings, settings.shrink_ratio, finds_any_direction=is_page_network
@@ -118,7 +121,7 @@ def _trained(weights: Weights, task: Task, engine: Engine) -> LineModel:
         classes = classes_of(alphabet)
         decode: Decode = Speller(classes) if settings.spelling else partial(decoded, ngrams=None)
         reader = RowRecogniser(networks["recogniser"], classes, FRAMING, decode, settings.leniency)
-        return LineModel(detector, reader, needs_ink_rules=not is_page_network)
+        return LineModel(detector, reader)
     network = partial(_best_class, networks["recogniser"])
     return LineModel(
         detector,

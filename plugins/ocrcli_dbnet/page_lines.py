@@ -1,5 +1,6 @@
 """Forms lines from the page network's maps. Its heights show where kernels are too thick or have merged."""
 
+import cmath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import shapely
 
 from ocrcli.arrays import Array
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.polygons import rotation_matrix
+from ocrcli.geometry.polygons import rotation_matrix, shapes
 from ocrcli.plugin import Detection
 from ocrcli_dbnet.kernels import form_bands
 from ocrcli_dbnet.traits import Traits, traits_along
@@ -46,7 +47,7 @@ def form_lines(
             found += [_with_traits(part, traits_along(part.band, maps)) for part in parts]
         else:
             found.append(_with_traits(item, traits))
-    return _joined(found)
+    return _joined(found) if found else []
 
 
 def _cut_apart(
@@ -63,10 +64,10 @@ def _cut_apart(
 def _with_traits(item: Detection, traits: Traits) -> Detection:
     band = item.band
     # A lone character is higher than long, so its kernel's long side lies across the text.
-    along = traits.direction * np.exp(-1j * band.angle)
+    along = traits.direction * cmath.rect(1, -band.angle)
     if not band.curved and abs(along.imag) > abs(along.real) and band.length < LONE_LENGTH * traits.height:
         band = band.quarter_turned()
-    factor = np.clip(traits.height / band.height, 1 / MOST_CORRECTION, MOST_CORRECTION)
+    factor = min(max(traits.height / band.height, 1 / MOST_CORRECTION), MOST_CORRECTION)
     band = band.with_margins(0, HEIGHT_SHARE * (factor - 1) / 2)
     return replace(item, band=band, direction=traits.direction, paper=traits.paper)
 
@@ -74,13 +75,18 @@ def _with_traits(item: Detection, traits: Traits) -> Detection:
 def _joined(found: Sequence[Detection]) -> list[Detection]:
     """A kernel may break at a wide space or an underscore. Longer pieces take in shorter ones."""
     ranked = sorted(found, key=lambda item: -item.band.length)
-    tree = shapely.STRtree([shapely.Polygon(item.band.outline()) for item in ranked])
+    tree = shapely.STRtree(shapes(item.band.outline() for item in ranked))
+    # Few lines have another piece at an end, and one query for all shows which.
+    ends = np.reshape([item.band.centre[[0, -1]] for item in ranked], (-1, 2))
+    gaps = np.repeat([GAP * item.band.height for item in ranked], 2)
+    end, piece = tree.query(shapely.points(ends), "dwithin", gaps)
+    has_neighbour = set((end // 2)[end // 2 != piece].tolist())
     lines, taken = [], set[int]()
     for index, item in enumerate(ranked):
         if index in taken:
             continue
         taken.add(index)
-        while not item.band.curved:
+        while index in has_neighbour and not item.band.curved:
             reach = shapely.LineString(item.band.with_margins(GAP, 0).centre)
             near = sorted(set(tree.query(reach, "intersects").tolist()) - taken)
             if (

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import threading
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ import numpy as np
 
 from ocrcli.arrays import Array, Pixels
 from ocrcli.engines import Engine, Network
+from ocrcli.engines.lazy import Lazy
 from ocrcli.errors import WeightsError
 from ocrcli.geometry.band import Band
 from ocrcli.plugin import Reading, Recogniser
@@ -47,8 +47,7 @@ class CtcRecogniser(Recogniser):
         load_quicker: Callable[[], Network] | None = None,
     ) -> None:
         """Load the networks with `best_class`. `load_quicker` is called when the first document comes."""
-        self._load_quicker, self._loading = load_quicker, threading.Lock()
-        self._quicker: Network | None = None
+        self._quicker = Lazy(load_quicker) if load_quicker else None
         self._network, self._alphabet, self.preprocessing = network, classes, preprocessing
         self.score_offset, self.least_score = score_offset, least_score
         self.scripts = scripts_in(classes)
@@ -56,11 +55,10 @@ class CtcRecogniser(Recogniser):
         self._threads = ThreadPoolExecutor(engine.streams)
 
     def for_documents(self) -> Recogniser:
-        if not self._load_quicker:
+        if not self._quicker:
             return self
         twin = copy.copy(self)
-        with self._loading:
-            twin._network = self._quicker = self._quicker or self._load_quicker()
+        twin._network = self._quicker()
         return twin
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from ocrcli.arrays import Array
+from ocrcli.nn.levels import levelled
 from ocrcli_dbnet.preprocessing import HEIGHT
 
 SHEET = Path(__file__).with_name("samples.jpg")
@@ -15,3 +17,8 @@ def sample_strips() -> Array:
 
     with Image.open(SHEET) as sheet:
         return np.asarray(sheet).reshape(-1, HEIGHT, sheet.width, 3)
+
+
+def sample_rows() -> Array:
+    """The same strips, as the line reader takes them."""
+    return np.stack([levelled(cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY)) for strip in sample_strips()])

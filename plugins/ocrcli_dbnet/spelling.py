@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ocrcli.arrays import Array
-from ocrcli.writing.beam_search import Peak, decoded
+from ocrcli.writing.beam_search import Peak, decoded, peaks_of
 from ocrcli.writing.ngrams import Ngrams
 
 TABLE = Path(__file__).with_name("spelling.safetensors.gz")
@@ -18,14 +18,28 @@ _OTHER = SYMBOLS.index("#")
 _ALIKE = str.maketrans("‘’‚“”„«»–—;:!?", '\'\'\'"""""--,,..')
 WEIGHT = 0.45  # of the spelling, beside the picture
 LEAST_RIVAL = 0.01  # spelling can't bring in a less likely letter, so a rare one that is plain to see stays
+HOPELESS = 0.01  # the probability of a word's best path, below which a search is slow and gains nothing
 SURE_SPACE = 0.9  # a likelier one ends a word, whatever its spelling
-SURE_FRAME = 0.98  # a word with no less likely frame needs no search
+SURE_FRAME = 0.95  # a word with no less likely frame needs no search
 
 
 def symbol_of(character: str) -> str:
     """Case and the kind of a quote or a stop are left to the picture."""
     plain = character.lower().translate(_ALIKE)
     return plain if plain in SYMBOLS else SYMBOLS[_OTHER]
+
+
+def _settled_shares(frames: Array, best: Array) -> Array:
+    """For each frame, the probability of the classes that leave the text as it is.
+
+    A frame at a letter's edge is often shared between the letter and the blank, and either will do.
+    """
+    each, padded = np.arange(len(best)), np.concatenate([[0], best, [0]])
+    before, after = padded[:-2], padded[2:]
+    letter_goes_on = frames[each, before] * (before > 0) + frames[each, after] * (after > 0)
+    letter_ends = frames[:, 0] * ((best == before) != (best == after))
+    shares: Array = frames[each, best] + np.where(best == 0, letter_goes_on * (before != after), letter_ends)
+    return shares
 
 
 class Speller:
@@ -41,14 +55,18 @@ class Speller:
         best, shares = frames.argmax(axis=1), frames.max(axis=1)
         is_space = best == self._space
         ends = np.flatnonzero(is_space & (shares > SURE_SPACE)).tolist()
-        is_doubtful, is_other = shares < SURE_FRAME, self._is_other[best]
-        marks = list(decoded(frames, None))
+        is_doubtful, is_other = _settled_shares(frames, best) < SURE_FRAME, self._is_other[best]
+        marks = list(peaks_of(best, shares))
+        if not is_doubtful.any():
+            return marks
         for start, stop in zip([0, *(end + 1 for end in ends)], [*ends, len(frames)], strict=True):
             while start < stop and is_space[start]:
                 start += 1
             while start < stop and is_space[stop - 1]:
                 stop -= 1
             if is_doubtful[start:stop].any() and best[start:stop].any() and not is_other[start:stop].any():
+                if shares[start:stop].prod() < HOPELESS:
+                    continue
                 possible = np.where(frames[start:stop] < LEAST_RIVAL, 0, frames[start:stop])
                 word = decoded(np.vstack([possible, self._ending]), self._ngrams, WEIGHT)[:-1]
                 marks = [mark for mark in marks if not start <= mark[1] < stop]

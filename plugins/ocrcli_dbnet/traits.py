@@ -1,6 +1,5 @@
 """The page network's further maps, which tell of each line its direction, its height and its background."""
 
-import cmath
 import math
 from dataclasses import dataclass
 
@@ -26,13 +25,14 @@ class Traits:
 def traits_along(band: Band, maps: Array) -> Traits:
     """`maps` are (4, H/8, W/8). Each is averaged along the middle of the band."""
     points = 2 * int(band.length / CELL) + 3
-    middle = band.at(np.linspace(0, 1, points), np.full(points, 0.5))
-    x, y = (middle[1::2] / CELL).astype(int).T
-    rightwards, downwards, octaves, paper = maps[
-        :, y.clip(0, maps.shape[1] - 1), x.clip(0, maps.shape[2] - 1)
-    ]
-    ways = rightwards + 1j * downwards
+    knots = np.arange(len(band.centre)) * ((points - 1) / (len(band.centre) - 1))
+    middle = np.interp(np.arange(points), knots, band.centre @ (1, 1j))
+    cells = middle[1::2] / CELL
+    places = np.ravel_multi_index((cells.imag.astype(int), cells.real.astype(int)), maps.shape[1:], "clip")
+    seen = maps.reshape(len(TRAITS), -1)[:, places]
+    rightwards, downwards, octaves, paper = (seen.sum(axis=1) / len(places)).tolist()
+    way = complex(rightwards, downwards)
     if band.curved:  # Each is taken as if the line were straight, or those round a ring would cancel.
-        ways = ways * np.exp(-1j * np.angle(np.diff(middle[::2] @ (1, 1j)))) * cmath.rect(1, band.angle)
-    height = USUAL_HEIGHT * 2 ** float(octaves.mean().clip(-4, 6))
-    return Traits(complex(ways.mean()), height, (1 + math.tanh(paper.mean() / 2)) / 2)
+        turns = np.exp(1j * (band.angle - np.angle(np.diff(middle[::2]))))
+        way = complex(((seen[0] + 1j * seen[1]) * turns).mean())
+    return Traits(way, USUAL_HEIGHT * 2 ** min(max(octaves, -4), 6), (1 + math.tanh(paper / 2)) / 2)

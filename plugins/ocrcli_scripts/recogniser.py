@@ -1,18 +1,18 @@
 """Reads bands, and tells their scripts."""
 
-import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels
 from ocrcli.engines import Network
+from ocrcli.engines.lazy import Lazy
 from ocrcli.geometry.band import Band
-from ocrcli.lines.row_recogniser import Framing, Place, reading_of
+from ocrcli.lines.row_recogniser import Framing, Place, RowRecogniser, reading_of
 from ocrcli.nn.rows import STEP
-from ocrcli.plugin import Reading, ScriptFinder, Stretch
+from ocrcli.plugin import Reading, Recogniser, ScriptFinder, Stretch
 from ocrcli.writing.beam_search import decoded
 from ocrcli.writing.ctc import runs_of
 from ocrcli.writing.ngrams import Ngrams
@@ -29,21 +29,24 @@ class ScriptsRecogniser(ScriptFinder):
 
     def __init__(self, load: Callable[[str], Network], classes: Sequence[str], ngrams: Path | None) -> None:
         """Each network is loaded when it is first needed."""
-        self._load, self._classes, self._ngrams_path = load, classes, ngrams
-        self._networks: dict[str, Network] = {}
-        self._loading = threading.Lock()
+        self._classes, self._ngrams_path = classes, ngrams
+        self._reader, self._scout = Lazy(partial(load, "reader")), Lazy(partial(load, "scout"))
         self.scripts = scripts_in(classes)
         self._wanted = self.scripts - {LATIN} | {VIETNAMESE}
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
         return [
             reading_of(decoded(characters, self._ngrams), place, self._classes)
-            for place, (characters, _) in FRAMING.outputs(self._network("reader"), image, bands)
+            for place, (characters, _) in FRAMING.outputs(self._reader(), image, bands)
         ]
+
+    def with_characters(self, characters: str) -> Recogniser:
+        decode = partial(decoded, ngrams=self._ngrams)
+        return RowRecogniser(self._reader(), self._classes, FRAMING, decode, 0).with_characters(characters)
 
     def examine(self, image: Pixels, bands: Sequence[Band]) -> list[tuple[Reading, list[Stretch]]]:
         found = []
-        for place, (characters, scripts) in FRAMING.outputs(self._network("reader"), image, bands):
+        for place, (characters, scripts) in FRAMING.outputs(self._reader(), image, bands):
             stretches = _stretches(scripts, place)
             # The search is slowest on scribbles, and wasted on lines that another recogniser will read.
             is_ours = any(each.score > MIN_SCRIPT_SCORE for each in stretches if each.script in self._wanted)
@@ -52,14 +55,8 @@ class ScriptsRecogniser(ScriptFinder):
         return found
 
     def glance(self, image: Pixels, bands: Sequence[Band]) -> list[list[Stretch]]:
-        found = FRAMING.outputs(self._network("scout"), image, bands, shrink=2)
+        found = FRAMING.outputs(self._scout(), image, bands, shrink=2)
         return [_stretches(scripts, place) for place, (scripts,) in found]
-
-    def _network(self, name: str) -> Network:
-        with self._loading:
-            if name not in self._networks:
-                self._networks[name] = self._load(name)
-            return self._networks[name]
 
     @cached_property
     def _ngrams(self) -> Ngrams | None:

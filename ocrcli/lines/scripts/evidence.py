@@ -6,6 +6,7 @@ Amounts of text are lengths, in heights of the line.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ocrcli.geometry.band import Band
 from ocrcli.lines.line import DOUBTFUL, SURE
@@ -17,6 +18,7 @@ CONFIDENT = 0.85  # of a stretch or a letter
 WIDTH = 0.7  # that one surely read character accounts for; twice that for Han
 FAIR, POOR = 0.8, 0.6  # the score that a reading needs, and the least if its script is plain otherwise
 PROOF = 2.0  # of a script that we can't read; twice that of one whose reading is poor
+WIDEST_GAP = 2.2  # between the middles of two letters, at a wide space
 SYMBOLS = 4  # Greek letters, fewer of which may be part of a formula
 
 
@@ -68,6 +70,14 @@ class Finding:
         is_better = self.reading.score > max(self.rival.score, POOR if is_plain else FAIR)
         is_word = is_most and len(telling) > 1 and (is_better or sure > 2)
         return is_word or (sure > 2 and confident > PROOF / 2) or (len(telling) > 2 and confident > 2 * PROOF)
+
+
+def is_plainly_latin(band: Band, reading: Reading) -> bool:
+    """Whether it reads well, with no accent and with no gap in which a foreign word could lie."""
+    if reading.score < DOUBTFUL or not reading.text.isascii():
+        return False
+    inked = (at for each, at in zip(reading.characters, reading.positions, strict=True) if each != " ")
+    return max(b - a for a, b in pairwise((0, *inked, 1))) * band.length < WIDEST_GAP * band.height
 
 
 def may_be_misread(rival: Reading) -> bool:

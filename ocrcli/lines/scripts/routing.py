@@ -22,6 +22,7 @@ from ocrcli.lines.scripts.evidence import (
     PROOF,
     Finding,
     amounts_of,
+    is_plainly_latin,
     may_be_misread,
     unexplained,
 )
@@ -37,6 +38,7 @@ SHARE = 0.06  # and the share of the line that they must be
 PLAIN = 0.7  # the share of a line from which it is so plainly foreign that only the finder reads it
 MUCH = 0.15  # the share of a page in other scripts from which all its lines are examined
 FEW = 4  # lines, among which a glance may miss the script; so all that read badly are examined
+PROBED_LINES = 2
 NOTHING = Reading((), (), ())
 
 
@@ -72,7 +74,14 @@ class Router(Recogniser):
         self._examine = _Remembered(finder.examine, image)
 
         self._is_small, self._throughout = len(bands) <= FEW, False
-        glanced = zip(bands, self._glance(image, bands), strict=True)
+        # A glance at the longest lines shows whether the main recogniser is likely to read most of the page.
+        longest = sorted(bands, key=lambda band: -band.length / band.height)[:PROBED_LINES]
+        may_screen = main.skips_other_scripts and not (self._is_small or scripts.expected)
+        self._screens = may_screen and not any(
+            map(self._is_mostly_foreign, longest, self._glance(image, longest))
+        )
+        doubted = list(self._unexplained(image, dict(enumerate(bands))).values())
+        glanced = zip(doubted, self._glance(image, doubted), strict=True)
         suspects = [band for band, seen in glanced if self._is_small or self._is_suspect(band, seen)]
         lengths = dict.fromkeys(scripts.expected, np.inf)
         for finding in self._findings(image, dict(enumerate(suspects))).values():
@@ -85,6 +94,7 @@ class Router(Recogniser):
             lengths.pop(UNKNOWN, None)
         #: The scripts on the page that are not the main recogniser's.
         self.foreign = lengths.keys() - self._home
+        self._screens &= not self.foreign
         self._throughout = sum(lengths[script] for script in self.foreign) > MUCH * whole
         self._expected = next((script for script in scripts.expected if script in lookalikes.ALIKE), None)
         self._anchors = [
@@ -102,11 +112,22 @@ class Router(Recogniser):
             for index, band in enumerate(bands)
             if self.foreign or (image is self._page and not is_short(band))
         }
-        findings = self._findings(image, doubted)
+        findings = self._findings(image, self._unexplained(image, doubted))
         readings = {index: self._routed(image, finding) for index, finding in findings.items()}
         rest = [index for index in range(len(bands)) if readings.get(index) is None]
         readings.update(zip(rest, self._main(image, [bands[index] for index in rest]), strict=True))
         return [readings[index] or NOTHING for index in range(len(bands))]
+
+    def _is_mostly_foreign(self, band: Band, stretches: Sequence[Stretch]) -> bool:
+        amounts = amounts_of(band, stretches)
+        return 2 * sum(amounts[script] for script in amounts.keys() - self._home) > sum(amounts.values())
+
+    def _unexplained(self, image: Pixels, bands: dict[int, Band]) -> dict[int, Band]:
+        """On a page that seems to be Latin, the lines that read plainly as that are spared even a glance."""
+        if not self._screens:
+            return bands
+        readings = zip(bands.items(), self._main(image, list(bands.values())), strict=True)
+        return {key: band for (key, band), reading in readings if not is_plainly_latin(band, reading)}
 
     def _findings(self, image: Pixels, bands: Mapping[int, Band]) -> dict[int, Finding]:
         """Of the lines that are worth examining, by their keys."""

@@ -11,9 +11,8 @@ from dataclasses import replace
 from ocrcli.lines.line import DOUBT, DOUBTFUL, SURE, Line
 from ocrcli.plugin import Reading
 from ocrcli.results import UNREAD
-from ocrcli.writing.scripts import COMMON, LATIN, narrowed, script_of
+from ocrcli.writing.scripts import COMMON, HAN_AND_KANA, LATIN, narrowed, script_of
 
-HAN_AND_KANA = frozenset({"Hani", "Hira", "Kana"})
 LATIN_PAGE_LETTERS = 12  # with fewer, a picture may as well be a Chinese label
 #: What these are on a page that has no other Chinese or Japanese.
 _SIGNS = dict(zip("一二十井口囗ロ回区凶", "—=+#□□□□☒☒", strict=True))

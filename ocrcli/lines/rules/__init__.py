@@ -1,1 +1,0 @@
-"""Rules that look at the ink, for networks that never learned lone signs, code or raised digits."""

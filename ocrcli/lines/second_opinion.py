@@ -1,0 +1,107 @@
+"""Gives what a light recogniser doubts to a heavy one, and keeps the likelier reading."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from ocrcli.arrays import Pixels
+from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, Line, is_short
+from ocrcli.plugin import Reading, Recogniser
+from ocrcli.results import UNREAD
+from ocrcli.writing.scripts import COMMON, HAN_AND_KANA, LATIN, script_of
+
+LEAST_PIXELS = 16  # of a line's height: on smaller print the heavy recogniser is no better
+# A word's likelihood is the product of its characters' scores.
+LEAST_SURE = 0.6  # a less likely word is in doubt
+BETTER_BY = 0.3  # the heavy recogniser is surer of its mistakes, so its reading must be this much likelier
+FAIR = 0.8  # the mean score that the heavy recogniser needs
+#: Heavy recognisers have these in their alphabets at best, and write something else for them.
+_OURS_ALONE = frozenset("☐☑✓½⅓⅔¼¾⅛⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻₀₁₂₃₄₅₆₇₈₉")
+
+
+@dataclass(frozen=True, slots=True)
+class _Doubt:
+    """The characters of a line from `first` up to `last`, which lie between two shares of its length."""
+
+    first: int
+    last: int
+    start: float
+    stop: float
+
+
+def with_second_opinion(
+    heavy: Callable[[], Recogniser], image: Pixels, lines: Sequence[Line], on_paper: bool
+) -> list[Line]:
+    """`heavy` is called only if there are doubts. In a photo most are clutter, so only Han counts there."""
+    asked = [line for line in lines if on_paper or line.reading.script or UNREAD in line.reading.characters]
+    doubts = [(line, doubt) for line in asked for doubt in _doubts(line)]
+    if not doubts:
+        return list(lines)
+    seconds = heavy().read(image, [line.band.section(doubt.start, doubt.stop) for line, doubt in doubts])
+    readings = {line: line.reading for line in lines}
+    # Later parts go first, so that the earlier ones keep their places.
+    for (line, doubt), second in reversed(list(zip(doubts, seconds, strict=True))):
+        if _is_likelier(second, line.reading[doubt.first : doubt.last], line):
+            readings[line] = _spliced(readings[line], doubt, second)
+    return [Line(line.found, reading) for line, reading in readings.items()]
+
+
+def _doubts(line: Line) -> Iterator[_Doubt]:
+    reading = line.reading
+    whole = _Doubt(0, len(reading.characters), 0, 1)
+    if not reading.text:
+        is_unread = not reading.script and line.found.score > FIRM_DETECTION and not is_short(line.band)
+        yield from [whole] * (is_unread or reading.script in HAN_AND_KANA)
+        return
+    if not _is_latin(reading):
+        return
+    if UNREAD in reading.characters:
+        yield whole
+        return
+    if _likelihood(reading) >= LEAST_SURE or line.band.height < LEAST_PIXELS:
+        return
+    places = range(len(reading.characters))
+    words = [list(word) for gap, word in groupby(places, lambda at: reading.characters[at] == " ") if not gap]
+
+    def is_doubtful(word: list[int]) -> bool:
+        is_ours = any(
+            reading.characters[at] in _OURS_ALONE and reading.scores[at] > LEAST_SURE for at in word
+        )
+        return not is_ours and math.prod(reading.scores[at] for at in word) < LEAST_SURE
+
+    for doubtful, group in groupby(words, is_doubtful):
+        run = list(group)
+        if doubtful:
+            first, last = run[0][0], run[-1][-1] + 1
+            start, stop = line.share_between(first, last)
+            yield from [_Doubt(first, last, start, stop)] * (start < stop)
+
+
+def _is_latin(reading: Reading) -> bool:
+    return reading.text.isascii() or {script_of(each[0]) for each in reading.characters} <= {LATIN, COMMON}
+
+
+def _is_likelier(second: Reading, first: Reading, line: Line) -> bool:
+    has_han = any(script_of(each[0]) in HAN_AND_KANA for each in second.characters)
+    if UNREAD in first.characters:
+        return has_han and second.score > FAIR
+    if not first.text:
+        return second.score > (FAIR if line.reading.script else DOUBTFUL) and len(second.text) > (not has_han)
+    return _is_latin(second) and second.score > FAIR and _likelihood(second) > _likelihood(first) + BETTER_BY
+
+
+def _likelihood(reading: Reading) -> float:
+    return math.prod(reading.ink_scores)
+
+
+def _spliced(reading: Reading, doubt: _Doubt, second: Reading) -> Reading:
+    inked = [at for at, each in enumerate(second.characters) if not each.isspace()]
+    second = second[inked[0] : inked[-1] + 1]
+    positions = tuple(doubt.start + at * (doubt.stop - doubt.start) for at in second.positions)
+    before, after = reading[: doubt.first], reading[doubt.last :]
+    return Reading(
+        before.characters + second.characters + after.characters,
+        before.scores + second.scores + after.scores,
+        before.positions + positions + after.positions,
+    )
