@@ -18,6 +18,14 @@ from ocrcli.arrays import Array
 from ocrcli.engines import Network
 from ocrcli.processes.runtime import tune_process
 
+#: Each part of the default, by what its file's path holds. Any other file is one of PaddlePaddle's.
+PARTS = {
+    "ocrcli_dbnet/mini/detector": "Page network",
+    "ocrcli_dbnet/mini/recogniser": "Line reader",
+    "ocrcli_abcnetv2": "Spotter",
+    "ocrcli_scripts": "Scripts",
+}
+
 
 def timed_networks(seconds: Counter[str]) -> Any:
     from ocrcli.engines.openvino_engine import OpenVinoEngine
@@ -26,10 +34,7 @@ def timed_networks(seconds: Counter[str]) -> Any:
 
     def timed_load(engine: OpenVinoEngine, path: Path, **options: Any) -> Network:
         network = load(engine, path, **options)
-        is_recogniser = options.get("best_class") or path.stem == "recogniser"
-        part = (
-            "Scripts" if path.stem in ("scout", "reader") else "Recogniser" if is_recogniser else "Detector"
-        )
+        part = next((name for mark, name in PARTS.items() if mark in path.as_posix()), "PP-OCR")
 
         def timed(*inputs: Array) -> list[Array]:
             start = time.perf_counter()
@@ -45,12 +50,12 @@ def timed_networks(seconds: Counter[str]) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+")
-    parser.add_argument("-m", "--model", default="dbnet:small", help="a variant of dbnet")
+    parser.add_argument("-m", "--model", default="auto")
     parser.add_argument("--every", type=int, default=2, help="take one image in so many")
     arguments = parser.parse_args()
     tune_process()
     warnings.simplefilter("ignore")
-    parts = ("Recogniser", "Detector", "Scripts")
+    parts = (*PARTS.values(), "PP-OCR")
     print(hardware(), "\n| ms a page |", " | ".join(parts), "| The rest | Once a job |")
     for labelled in arguments.sets:
         images, seconds, totals = (

@@ -42,10 +42,6 @@ PASSES = {
     "Turned lines": ("direction.other_way_round", lambda recogniser, image, line, way: line),
     "Rings": ("rings.completed", lambda recogniser, image, line: line),
     "Small print": ("scales.small_print", lambda *_: []),
-    "Lone marks": ("rules.marks.with_lone_marks", lambda recogniser, image, lines, way: lines),
-    "Short tokens": ("rules.tokens.reread", lambda recogniser, image, lines, way: lines),
-    "Code glyphs": ("rules.glyphs.corrected", lambda image, line: line),
-    "Superscripts": ("rules.superscripts.with_superscripts", lambda image, line: line),
 }
 
 
@@ -95,7 +91,7 @@ def read_each_way(name: str, style: LabelStyle, sample: Sample) -> list[tuple[Sc
     """With all passes, and then without each."""
     image = next(decode(sample.image, FIRST_PAGE))
     networks, results = Remembering(loaded(name), image.pixels), []
-    model = LineModel(networks, networks, needs_ink_rules=loaded(name).needs_ink_rules)
+    model = LineModel(networks, networks)
     for without in (None, None, *PASSES.values()):  # the first run only fills the memory
         networks.saved, start = 0, time.process_time()
         with patch(f"ocrcli.lines.{without[0]}", without[1]) if without else nullcontext():
@@ -119,7 +115,7 @@ def gains(name: str, samples: Sequence[Sample], style: LabelStyle, pool: Process
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path, nargs="+")
-    parser.add_argument("--model", default="dbnet:small")
+    parser.add_argument("--model", default="dbnet:mini")
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
     arguments = parser.parse_args()
     columns = []

@@ -15,7 +15,7 @@ from ocrcli.batch.destinations import Destination
 from ocrcli.batch.finding import Input
 from ocrcli.batch.provenance import Provenance
 from ocrcli.batch.worker import OnPage, Outcome, Worker
-from ocrcli.engines.devices import fault_of
+from ocrcli.engines.devices import FEEDERS, fault_of
 from ocrcli.errors import DeviceError, Notify, OcrError, UsageError, WeightsError, describe
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.models.choice import ChosenModel, ModelChoice
@@ -55,14 +55,15 @@ class Cluster:
         threads = choice.threads or (2 if gpus else 1)
         largest = max(int(node["Resources"].get("CPU", 0)) for node in ray.nodes())
         threads = min(threads, largest or threads)  # With more, no node could ever take a task.
-        self.capacity = 2 * (gpus or max(cores // threads, 1))  # Each worker has a next file waiting.
+        workers = max(min(cores // threads, FEEDERS * gpus or cores), 1)
+        self.capacity = 2 * workers  # Each worker has a next file waiting.
         choice = replace(choice.absolute(), device=choice.device if gpus else "cpu", threads=threads)
         self._ray, self._warn, self._on_page = ray, warn, on_page
         self._assignment = ray.put(replace(assignment, choice=choice))
         # max_calls=0 keeps a GPU worker, and so its model, from one task to the next.
-        self._task = ray.remote(num_cpus=threads, num_gpus=min(gpus, 1), max_retries=RETRIES, max_calls=0)(
-            _process
-        )
+        self._task = ray.remote(
+            num_cpus=threads, num_gpus=min(gpus, 1 / FEEDERS), max_retries=RETRIES, max_calls=0
+        )(_process)
 
     def process(self, item: Input) -> Outcome:
         """A long file's pages are read by all workers, and then written by one."""
@@ -140,7 +141,7 @@ def joined(
     except Exception as error:  # Ray raises many unrelated types.
         raise DeviceError(f"Can't use Ray at {address}: {describe(error)}.") from error
     try:
-        choice = choice.fixed_to(model)
+        choice = replace(choice.fixed_to(model), device=choice.device_for(model.entry))
         assignment = _Assignment(
             uuid.uuid4().hex, choice, Provenance.of(model, options).digest, options, destination
         )

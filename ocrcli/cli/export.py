@@ -18,7 +18,7 @@ EXAMPLES = "ocr export -m abcnetv2:mini -o onnx/\nocr export --weights tuned/ -o
 
 def export(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="It must be new or empty.")],
-    model: options.ModelName = zoo.DEFAULT_MODEL,
+    model: options.ModelName = zoo.LINES_MODEL,
     lang: options.Lang = None,
     weights_dir: options.WeightsDir = None,
     weights: options.OwnWeights = None,
@@ -28,7 +28,7 @@ def export(
     ] = options.Precision.F32,
 ) -> None:
     """Write a model as standard ONNX, in a folder that --weights takes."""
-    entry = zoo.find(model, lang)
+    entry = zoo.find(model := zoo.with_own_weights(model), lang)
     in_int8 = precision is options.Precision.INT8
     if not (write := entry.plugin.export_int8 if in_int8 else entry.plugin.export):
         raise UsageError(f"{entry.name} has no {'int8' if in_int8 else 'ONNX'} export.")

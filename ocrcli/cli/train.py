@@ -67,7 +67,7 @@ def train(
         list[Path] | None,
         synthetic_option(metavar="FILE", help="Take words from this text. It can be repeated."),
     ] = None,
-    model: options.ModelName = zoo.DEFAULT_MODEL,
+    model: options.ModelName = zoo.LINES_MODEL,
     weights_dir: options.WeightsDir = None,
     weights: options.OwnWeights = None,
     device: options.DeviceName = "auto",
@@ -90,7 +90,7 @@ def train(
     request = Request(
         sets=paths([Path(name) for name in options.expanded(list(map(str, sets or ())))]),
         output=output.expanduser(),
-        model=model,
+        model=zoo.with_own_weights(model),
         recipe=recipe,
         weights=weights and weights.expanduser(),
         weights_dir=weights_dir and weights_dir.expanduser(),

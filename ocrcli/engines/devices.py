@@ -14,6 +14,7 @@ from pathlib import Path
 from ocrcli.engines.base import Engine, Int8
 from ocrcli.errors import DeviceError, Notify, UsageError, describe
 
+FEEDERS = 4  # processes that may share a GPU, since much of a page's work is done on the CPU
 _X86 = ("x86_64", "amd64")
 _NVIDIA_DRIVERS = ("/dev/nvidiactl", "/dev/dxg", "C:/Windows/System32/nvcuda.dll")  # Linux, WSL, Windows
 

@@ -48,6 +48,13 @@ class OnnxModule(nn.Module):
             name: step for step in self._steps for name in step.inputs if name not in self._outputs
         }
 
+    def halve_weights(self) -> None:
+        """For autocast to float16, which would otherwise convert the weights of these layers in every pass."""
+        for step in self._steps:
+            for name in step.inputs[1:] if step.name in ("Conv", "ConvTranspose", "Gemm", "MatMul") else ():
+                if buffer := self._weights.get(name):
+                    self.register_buffer(buffer, self.get_buffer(buffer).half())
+
     def forward(self, *inputs: Tensor) -> list[Tensor]:
         values = self._small | {name: self.get_buffer(buffer) for name, buffer in self._weights.items()}
         values.update(zip(self._inputs, inputs, strict=True))

@@ -46,6 +46,8 @@ class TorchEngine:
         except (DecodeError, onnx.checker.ValidationError) as error:
             raise unusable(path, error) from error
         module = OnnxModule(model).to(self.device)
+        if self._half and not exact:
+            module.halve_weights()
 
         def forward(first: Tensor, *others: Tensor) -> list[Tensor]:
             outputs = module.forward(_normalised(first, pixels) if pixels else first, *others)

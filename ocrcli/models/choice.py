@@ -67,6 +67,11 @@ class ModelChoice:
         recognisers = tuple(path.expanduser().absolute() for path in self.recognisers)
         return replace(self, weights_dir=folder, weights=weights, recognisers=recognisers)
 
+    def device_for(self, entry: zoo.Entry) -> str:
+        """Starting a GPU takes seconds, and a light model would then leave it idle between small passes."""
+        is_light = not (entry.variant.gains_on_gpu or self.weights)
+        return "cpu" if is_light and self.device == "auto" else self.device
+
     def resolve(self, notify: Notify, warn: Notify, *, fall_back: bool = False) -> ChosenModel:
         """`notify` hears of downloads and terms, and `warn` of a lesser model or device."""
         from ocrcli.engines.devices import choose_device
@@ -74,7 +79,7 @@ class ModelChoice:
         entry = zoo.find(zoo.with_own_weights(self.model) if self.weights else self.model, self.lang)
         if self.task not in entry.plugin.tasks:
             raise UsageError(f"{entry.name} can't {self.task}.", "`ocr models` lists what each model does.")
-        device = choose_device(self.device, self.threads, self.precision, warn)
+        device = choose_device(self.device_for(entry), self.threads, self.precision, warn)
         chosen = self._gathered(entry, device, notify, warn, fall_back)
         if self.task is Task.SPOT:
             chosen = replace(chosen, readers=self._readers(device, notify), expected=scripts_of(self.lang))

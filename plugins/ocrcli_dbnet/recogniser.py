@@ -52,6 +52,8 @@ class CtcRecogniser(Recogniser):
         self.score_offset, self.least_score = score_offset, least_score
         self.scripts = scripts_in(classes)
         self._batch_size = engine.batch_size
+        # On a GPU padding is nearly free, and each pass is dear.
+        self._width_step = 16 if engine.device == "cpu" else BATCH_WIDTH
         self._threads = ThreadPoolExecutor(engine.streams)
 
     def for_documents(self) -> Recogniser:
@@ -94,7 +96,7 @@ class CtcRecogniser(Recogniser):
         """For each window, a row a frame: the best class, its probability, and that of a space."""
         by_width = defaultdict(list)
         for index, window in enumerate(windows):
-            by_width[min(next_size(window.shape[1] + MIN_PADDING, 16), WINDOW)].append(index)
+            by_width[min(next_size(window.shape[1] + MIN_PADDING, self._width_step), WINDOW)].append(index)
         jobs = [
             (width, group)
             for width, indices in by_width.items()

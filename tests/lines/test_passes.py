@@ -10,7 +10,6 @@ import pytest
 from ocrcli.geometry.band import Band
 from ocrcli.lines import LineModel, curves, cutoff, direction, overlaps, rings, scales
 from ocrcli.lines.line import Line
-from ocrcli.lines.rules import glyphs, marks, tokens
 from ocrcli.plugin import Detection, Detector, Reading, Recogniser
 
 pytestmark = pytest.mark.fast
@@ -69,17 +68,6 @@ def heights(detections):
 
 def texts(lines):
     return [each.reading.text for each in lines]
-
-
-def by_shape(image, band):
-    """Reads the marks in a band: a flat one is `-`, a tiny one `.`, and any other `x`."""
-    width = round(40 * band.length / band.height)
-    _, _, stats, middles = cv2.connectedComponentsWithStats(
-        (band.straighten(image, width, 40)[..., 0] < 128).view(np.uint8)
-    )
-    seen = sorted(zip(middles[1:, 0] / width, stats[1:, 2], stats[1:, 3], strict=True))
-    characters = tuple("-" if w > 2 * h else "." if h < 10 else "x" for _, w, h in seen)
-    return Reading(characters, (0.99,) * len(seen), tuple(at for at, *_ in seen))
 
 
 def test_text_too_tall_for_the_overview_is_found_from_further_off():
@@ -207,69 +195,11 @@ def test_of_two_findings_the_better_reading_stays():
     assert texts(overlaps.best_readings(lines)) == ["better", "other"]
 
 
-def test_dots_after_a_line_join_it():
-    image = page(*letters(20, 20, 8), (112, 33, 3, 3), (122, 33, 3, 3))
-    (longer,) = marks.with_lone_marks(Reads(by_shape), image, [line("x" * 8, 18, 20, 80)], 0)
-    assert longer.reading.text == "x" * 8 + ".."
-    assert longer.band.centre[-1, 0] > 124
-
-
-def test_a_lone_sign_is_found_but_no_rule_leader_or_speck():
-    dashes, dots = [(20 + 30 * n, 150, 9, 2) for n in range(15)], [(20 + 8 * n, 213, 3, 3) for n in range(30)]
-    image = page(
-        *letters(20, 20, 8),
-        (300, 30, 8, 2),
-        (20, 100, 500, 2),
-        (400, 60, 2, 2),
-        *dashes,
-        *dots,
-        (262, 202, 8, 14),
-    )
-    _, *lone = marks.with_lone_marks(Reads(by_shape), image, [line("x" * 8, 18, 20, 80)], 0)
-    np.testing.assert_allclose(
-        [each.band.centre.mean(axis=0) for each in lone], [(304, 31), (266, 209)], atol=1
-    )
-
-
-def test_a_small_sure_figure_beside_a_headline_is_no_speck():
-    lines = [line("HEADLINE", 20, 20, 400, 100), line("1", 450, 60, 12, 18)]
-    assert (
-        tokens.reread(Reads(by_shape), page((454, 62, 4, 14)), [*lines, line("A", 0, 200, 18)], 0)[:2]
-        == lines
-    )
-
-
-def test_a_token_is_read_without_its_box_and_between_words():
-    image = page(*letters(20, 20, 8), (296, 29, 9, 2), (400, 30, 3, 3))
-    cv2.rectangle(image, (288, 18), (312, 42), (0, 0, 0))
-    seen = []
-
-    def watching(image, band):
-        seen.append(by_shape(image, band))
-        return seen[-1]
-
-    lines = [line("x" * 8, 18, 20, 80), line("曰", 286, 16, 28, 28, 0.6), line("*", 398, 28, 7, 7, 0.6)]
-    assert texts(tokens.reread(Reads(watching), image, lines, 0)) == ["x" * 8, "-"]
-    assert [reading.text.strip("x") for reading in seen] == ["-"]
-    assert seen[0].text.startswith("xxx")
-
-
-@pytest.mark.parametrize(("descent", "expected"), [(4, "ab | cd"), (0, "ab l cd")])
-def test_a_bar_that_descends_is_a_pipe(descent, expected):
-    image = page(*letters(22, 20, 2), (54, 22, 2, 15 + descent), *letters(72, 20, 2))
-    assert glyphs.corrected(image, line("ab l cd", 20, 20, 70)).reading.text == expected
-
-
-@pytest.mark.parametrize(("width", "expected"), [(20, "abcd__ef"), (10, "abcd_ef")])
-def test_underscores_are_counted_by_their_length(width, expected):
-    image = page(*letters(22, 20, 4), (60, 39, width, 1), *letters(62 + width, 20, 2))
-    assert glyphs.corrected(image, line("abcd_ef", 20, 20, 60 + width)).reading.text == expected
-
-
-@pytest.mark.parametrize(("stem", "expected"), [(26, "];"), (20, "[;"), (23, "l;")])
-def test_a_lone_bracket_is_told_by_its_stem(stem, expected):
-    image = page((20, 22, 8, 2), (20, 37, 8, 2), (stem, 22, 2, 17), (34, 34, 2, 5))
-    assert glyphs.corrected(image, line("l;", 18, 20, 22)).reading.text == expected
+def test_a_line_that_runs_on_into_the_next_gives_up_what_both_have():
+    lines = [line("650-0123 Rel", 0, 0, 240, score=0.9), line("Relationship to", 178, 0, 300)]
+    first, second = sorted(overlaps.best_readings(lines), key=lambda each: each.band.centre[0, 0])
+    assert texts([first, second]) == ["650-0123", "Relationship to"]
+    assert 160 < first.band.centre[-1, 0] < 180
 
 
 @pytest.mark.parametrize(
@@ -323,6 +253,7 @@ def test_specks_are_dropped_but_not_a_lone_sign_a_small_figure_or_an_unread_line
         line("-", 0, 30, 16, 16),
         line("2", 0, 60, 8, 8),
         line("", 0, 90, 200),
+        line("-", 400, 7, 6, 6),
     ]
     specks = [line("-", 50, 30, 6, 6), line("u", 90, 18, 8, 8), line("", 50, 60, 20)]
     assert cutoff.without_specks(kept + specks) == kept
