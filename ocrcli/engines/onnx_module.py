@@ -49,7 +49,7 @@ class OnnxModule(nn.Module):
         }
 
     def halve_weights(self) -> None:
-        """For autocast to float16, which would otherwise convert the weights of these layers in every pass."""
+        """For autocast to float16, which would otherwise convert these layers' weights in every pass."""
         for step in self._steps:
             for name in step.inputs[1:] if step.name in ("Conv", "ConvTranspose", "Gemm", "MatMul") else ():
                 if buffer := self._weights.get(name):

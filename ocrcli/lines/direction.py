@@ -7,6 +7,7 @@ import cmath
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
@@ -37,6 +38,7 @@ WORD_LETTERS = 3  # fewer may read well either way up
 TURN_MARGIN = 0.5  # of evidence: turned text is the rarer case, so it must read clearly better
 TALL = 1.5  # one side over the other, from which a band is not square
 TOLD = 0.45  # the certainty from which the direction that a detector tells is used
+TOLD_ERROR = 0.25  # radians
 QUARTER = math.pi / 2
 USUAL = math.radians(25)  # text within a quarter turn of this runs rightwards or downwards
 
@@ -59,7 +61,12 @@ def _told_axis(found: Sequence[Detection]) -> float | None:
     """None unless the detector is fairly sure. Which way is up is left to the reading, which errs less."""
     lengths = [item.band.length / item.band.height for item in found]
     mean = complex(np.dot([item.direction or 0 for item in found], lengths)) / (sum(lengths) or 1)
-    return _usual(cmath.phase(mean)) if abs(mean) > TOLD else None
+    if abs(mean) <= TOLD:
+        return None
+    # The map is some degrees off, and long lines are not.
+    axis = cmath.phase(mean)
+    skews = [math.remainder(item.band.angle - axis, math.pi) for item in found if not is_short(item.band)]
+    return _usual(axis + median([skew for skew in skews if abs(skew) < TOLD_ERROR] or [0]))
 
 
 def _usual(axis: float) -> float:
@@ -71,6 +78,10 @@ def aligned(item: Detection, direction: float) -> Detection:
     band = item.band
     if is_short(band) and runs_across(band, direction):
         band = band.quarter_turned()
+    # The tightest rectangle around one character may lie along any of its strokes.
+    if item.direction is not None and is_short(band) and band.length < TALL * band.height:
+        half = np.array([math.cos(direction), math.sin(direction)]) * band.length / 2
+        band = Band.around(band.centre.mean(axis=0) + np.array([-half, half]), band.height)
     across = runs_in(band.facing(direction + QUARTER), direction + QUARTER)
     return replace(item, band=band.facing(USUAL if across else direction))
 
@@ -146,7 +157,8 @@ def other_way_round(recogniser: Recogniser, image: Pixels, line: Line, direction
         others = [band.flipped()]
     elif (told := line.found.direction) is not None:
         is_against = (told * cmath.rect(1, -band.angle)).real < -TOLD
-        others = [band.flipped()] if is_against and not reading.text else []
+        may_be_turned = reading.score < DOUBTFUL if is_against else not (reading.text or is_short(band))
+        others = [band.flipped()] if may_be_turned else []
     elif band.height > TALL * band.length and reading.score < DOUBTFUL:  # it may be a short word on its side
         others = [band.quarter_turned(), band.quarter_turned().flipped()]
     elif not is_short(band) and reading.score < DOUBTFUL and sum(map(str.isalnum, reading.text)) > 1:

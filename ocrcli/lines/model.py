@@ -49,7 +49,7 @@ class LineModel(Model):
     def with_second_opinion(self, load: Callable[[], Recogniser]) -> Self:
         """The same model, with a heavier recogniser for what its own doubts. `load` is called only then."""
         model = copy.copy(self)
-        model._second = load
+        model._second = load if self.recogniser and self.recogniser.gives_positions else None
         return model
 
     def with_characters(self, characters: str) -> Self:

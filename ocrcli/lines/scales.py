@@ -49,19 +49,18 @@ def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection
     """Looks from further off if the overview has text that is too tall, or could have missed some."""
     scale, found = overview_scale(detector, image), list(found)
 
-    def tallest_found() -> float:
-        return max(item.band.height * scale for item in found)
+    def is_taller_than(pixels: float) -> bool:
+        return any(item.band.height * scale > pixels for item in found)
 
-    if found and not detector.misses_large_text and tallest_found() <= detector.tallest:
-        return found
-    while True:
+    is_needed = detector.misses_large_text or not found or is_taller_than(detector.tallest)
+    while is_needed:
         least, scale = detector.tallest / scale / 2, scale / DISTANT
         distant = [item for item in detector.find(image, scale) if item.band.height > least]
-        if not detector.misses_large_text:
-            return _merged(distant, found)
-        found = _merged(_without_paragraphs(distant, found), found)
-        if not distant or tallest_found() < detector.tallest / 2:
-            return found
+        found = _merged(_without_paragraphs(distant, found) if detector.misses_large_text else distant, found)
+        has_room = min(image.shape[:2]) * scale > detector.tallest
+        may_be_larger = is_taller_than(detector.tallest / 2) or not any(map(is_line, found))
+        is_needed = detector.misses_large_text and has_room and may_be_larger
+    return found
 
 
 def _without_paragraphs(distant: Sequence[Detection], found: Sequence[Detection]) -> list[Detection]:

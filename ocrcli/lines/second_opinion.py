@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from ocrcli.arrays import Pixels
-from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, Line, is_short
+from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, SURE, Line
+from ocrcli.lines.scripts.strays import SIGN_LIKE
 from ocrcli.plugin import Reading, Recogniser
 from ocrcli.results import UNREAD
 from ocrcli.writing.scripts import COMMON, HAN_AND_KANA, LATIN, script_of
@@ -51,7 +52,7 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
     reading = line.reading
     whole = _Doubt(0, len(reading.characters), 0, 1)
     if not reading.text:
-        is_unread = not reading.script and line.found.score > FIRM_DETECTION and not is_short(line.band)
+        is_unread = not reading.script and line.found.score > FIRM_DETECTION
         yield from [whole] * (is_unread or reading.script in HAN_AND_KANA)
         return
     if not _is_latin(reading):
@@ -83,12 +84,15 @@ def _is_latin(reading: Reading) -> bool:
 
 
 def _is_likelier(second: Reading, first: Reading, line: Line) -> bool:
-    has_han = any(script_of(each[0]) in HAN_AND_KANA for each in second.characters)
+    han = {each for each in second.characters if script_of(each[0]) in HAN_AND_KANA}
+    has_han = bool(han - SIGN_LIKE)
     if UNREAD in first.characters:
         return has_han and second.score > FAIR
     if not first.text:
-        return second.score > (FAIR if line.reading.script else DOUBTFUL) and len(second.text) > (not has_han)
-    return _is_latin(second) and second.score > FAIR and _likelihood(second) > _likelihood(first) + BETTER_BY
+        is_text = has_han or (len(second.text) > 1 and not han)
+        return is_text and second.score > (FAIR if line.reading.script else DOUBTFUL)
+    is_fair = second.score > FAIR if _is_latin(second) else has_han and second.score > SURE
+    return is_fair and _likelihood(second) > _likelihood(first) + BETTER_BY
 
 
 def _likelihood(reading: Reading) -> float:

@@ -6,16 +6,15 @@ from typing import Self
 
 from ocrcli.arrays import Pixels
 from ocrcli.engines.lazy import Lazy
-from ocrcli.lines import LineModel
-from ocrcli.lines.cutoff import is_on_paper
-from ocrcli.lines.line import is_short
-from ocrcli.lines.scripts.evidence import CONFIDENT, amounts_of
+from ocrcli.lines import LineModel, is_on_paper, is_short
 from ocrcli.plugin import Detection, Model, Recogniser, Scripts
 from ocrcli.results import Region
 from ocrcli.writing.scripts import HAN_AND_KANA, LATIN
 from ocrcli_auto.signs import read_signs
 
 SAMPLED_LINES, SAMPLED_HEIGHTS = 8, 10  # so many lines are glanced at for Han, over this length each
+HAN_SCORE = 0.85
+RIGHT_OR_DOWN = 0.5  # radians
 MUCH_HAN = 0.15  # the share of them from which the heavy model takes the whole page
 
 
@@ -67,6 +66,9 @@ class AutoModel(Model):
         if self._heavy and self._has_much_han(image, found):
             return self._heavy_model().spot(image)
         lines = self._paper.spot(image, found)
+        unread_han = sum(line.text is None and line.script in HAN_AND_KANA for line in lines)
+        if self._heavy and 2 * unread_han > len(lines):  # It may be turned, or stand in columns.
+            return self._heavy_model().spot(image)
         if lines[0].on_paper if lines else is_on_paper(image, found):
             return lines
         return read_signs(self._signs(), self._checker, image, lines, self._min_score)
@@ -93,10 +95,14 @@ class AutoModel(Model):
         if not (self._scripts and bands):
             return False
         sample = [
-            band.section(0, min(SAMPLED_HEIGHTS * band.height / band.length, 1)).facing(0.5)
+            band.section(0, min(SAMPLED_HEIGHTS * band.height / band.length, 1)).facing(RIGHT_OR_DOWN)
             for band in bands[:: -(-len(bands) // SAMPLED_LINES)]
         ]
         seen = zip(sample, self._scripts.finder.glance(image, sample), strict=True)
-        amounts = [amounts_of(band, stretches, CONFIDENT) for band, stretches in seen]
-        han = sum(each[script] for each in amounts for script in HAN_AND_KANA)
+        han = sum(
+            (each.stop - each.start) * band.length / band.height
+            for band, stretches in seen
+            for each in stretches
+            if each.script in HAN_AND_KANA and each.score > HAN_SCORE
+        )
         return han > MUCH_HAN * sum(band.length / band.height for band in sample)

@@ -10,9 +10,7 @@ from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import extent, heading, overlapping, shapes, uncovered
 from ocrcli.geometry.turning import read_turned
-from ocrcli.lines.line import DOUBTFUL, SURE
-from ocrcli.lines.spotters.completing import completed
-from ocrcli.lines.spotters.framing import in_frames
+from ocrcli.lines import DOUBTFUL, SURE, completed, in_frames
 from ocrcli.plugin import Model, Reading, Recogniser
 from ocrcli.results import Region, Word
 from ocrcli.writing.scripts import COMMON, LATIN, is_vietnamese, script_of

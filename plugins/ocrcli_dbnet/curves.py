@@ -20,6 +20,7 @@ ONWARDS = 3
 
 STRAIGHT_PIECES = 7  # the most whose middles show whether a kernel bends
 LEAST_BEND = 0.15  # of its thickness, by which one of those must stray from a straight line
+LEAST_RISE = 0.3  # of its thickness, by which its middle must rise against its rectangle
 
 _Fit = tuple[Points, float]  # a centre line, and the thickness around it
 
@@ -39,6 +40,8 @@ def straight(pixels: Points, rectangle: Band) -> Band | None:
     is_solid = len(pixels) > 0.75 * thickness * (stop - start)  # A ring is even on both sides too.
     if not is_solid or np.abs(bends).max() > LEAST_BEND * thickness:
         return None
+    # Tall letters at one end tilt the kernel of a level line a little.
+    slope *= abs(slope) * (stop - start) > LEAST_RISE * thickness
     ends = np.array([[end, level + slope * (end - middle)] for end in (start, stop)])
     return Band.around(ends @ axes.T, thickness)
 

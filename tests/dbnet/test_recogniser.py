@@ -47,7 +47,7 @@ def test_a_strip_with_too_few_frames_is_read_again_wider_whatever_else_is_read()
         best[:, np.linspace(0, best.shape[1] - 2, 30).astype(int)] = np.arange(30) % 2 + 1
         return [best, np.ones(best.shape), np.zeros(best.shape), np.array([5])]
 
-    engine = SimpleNamespace(batch_size=4, streams=1)
+    engine = SimpleNamespace(batch_size=4, streams=1, device="cpu")
     recogniser = CtcRecogniser(thirty_letters, ["", "a", "b", "字", " "], engine, PUBLISHED)
     image, band = np.zeros((60, 400, 3), np.uint8), Band.around(np.array([[10.0, 30], [290, 30]]), 30)
     (alone,) = recogniser.read(image, [band])

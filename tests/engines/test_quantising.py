@@ -74,7 +74,7 @@ def test_a_kept_a_damaged_and_a_missing_cache_give_the_same_network(cache, monke
 )
 def test_which_pages_are_read_in_int8(precision, count, fitted, cache, weights_dir, monkeypatch):
     monkeypatch.setattr("platform.machine", lambda: "x86_64")
-    reader = ocrcli.load(weights_dir=weights_dir, device="cpu", precision=precision)
+    reader = ocrcli.load("dbnet", weights_dir=weights_dir, device="cpu", precision=precision)
     assert list(filter(None, reader.spot(written(LINES[:count])).text.splitlines())) == LINES[:count]
     assert [file.stat().st_size > 0 for file in cache.rglob("*.bin")] == [True] * fitted
 

@@ -120,7 +120,8 @@ def test_one_unread_word_leaves_a_mark(reader):
 def test_a_latin_page_never_loads_the_reader(weights_dir):
     fresh = ocrcli.load(weights_dir=weights_dir, device="cpu")
     fresh.spot(written(ENGLISH))
-    assert list(executor_of(fresh).prepare().scripts.finder._networks) == ["scout"]
+    finder = executor_of(fresh).prepare().scripts.finder
+    assert finder._scout._loaded and not finder._reader._loaded
 
 
 def test_a_reading_does_not_depend_on_the_lines_beside_it(reader):

@@ -75,7 +75,7 @@ def test_a_sideways_page_is_detected_as_an_upright_one_is(model, degrees):
 def test_they_are_listed_as_built_in_and_are_no_default():
     listed = {model["name"]: model for model in json.loads(ocr("models", "--json").stdout)}
     assert all(listed[name]["downloaded"] and not listed[name]["default"] for name in MINIS)
-    assert ocr("models", env={"PYTHONPATH": None}).stdout.count("built in") == 3
+    assert ocr("models", env={"PYTHONPATH": None}).stdout.count("built in") == 4
 
 
 def test_another_script_is_refused():

@@ -19,8 +19,9 @@ from support import INPUTS, SIGN, SIGN_LINES, ocr, texts
 @pytest.mark.parametrize(
     ("arguments", "used", "wanted"),
     [
-        (["detect"], "dbnet:mini", "dbnet:small"),
-        (["spot", "--lang", "en-GB"], "dbnet:mini", "dbnet:small"),
+        (["detect"], "auto:mini", "auto:full"),
+        (["spot", "--lang", "en-GB"], "auto:mini", "auto:full"),
+        (["spot", "-m", "dbnet"], "dbnet:mini", "dbnet:small"),
         (["spot", "--model", "abcnetv2"], "abcnetv2:mini", "abcnetv2:totaltext"),
     ],
 )
@@ -91,20 +92,20 @@ def test_better_weights_redo_the_files_and_a_stand_in_does_not(weights_dir, tmp_
         summary = ocr("spot", "in", "-o", "out", *options, cwd=tmp_path).stderr.splitlines()[-1]
         return summary[:6], json.loads((tmp_path / "out/plain.png.json").read_text())["model"]
 
-    assert job() == ("1 done", "dbnet:mini")
-    assert job() == ("0 done", "dbnet:mini")
-    assert job("--weights-dir", weights_dir) == ("1 done", "dbnet:small")
-    assert job() == ("0 done", "dbnet:small")
-    assert job("-m", "dbnet:mini") == ("1 done", "dbnet:mini")
+    assert job() == ("1 done", "auto:mini")
+    assert job() == ("0 done", "auto:mini")
+    assert job("--weights-dir", weights_dir) == ("1 done", "auto:full")
+    assert job() == ("0 done", "auto:full")
+    assert job("-m", "auto:mini") == ("1 done", "auto:mini")
 
 
 def test_python_gets_a_warning(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    with pytest.warns(ocrcli.FallbackWarning, match="dbnet:mini") as caught:
+    with pytest.warns(ocrcli.FallbackWarning, match="auto:mini") as caught:
         document = ocrcli.load().spot(SIGN.read_bytes())
     assert caught[0].filename == __file__
-    assert (document.model, texts(document.pages[0])) == ("dbnet:mini", SIGN_LINES)
+    assert (document.model, texts(document.pages[0])) == ("auto:mini", SIGN_LINES)
     with pytest.raises(ocrcli.WeightsError):
         ocrcli.load("dbnet:small")
 
@@ -112,6 +113,6 @@ def test_python_gets_a_warning(tmp_path, monkeypatch):
 def test_rays_workers_use_the_same_model_and_a_gpu_only_if_it_works():
     env = {"RAY_OVERRIDE_RESOURCES": '{"CPU": 2, "GPU": 1}', "CUDA_VISIBLE_DEVICES": "99"}
     run = ocr("spot", SIGN, INPUTS / "plain.png", "--ray", "local", "-l", "pl", env=env)
-    assert [json.loads(line)["model"] for line in run.stdout.splitlines()] == ["dbnet:mini"] * 2
+    assert [json.loads(line)["model"] for line in run.stdout.splitlines()] == ["auto:mini"] * 2
     assert run.stderr.count("Using the built-in") == run.stderr.count("Using the CPU") == 1
     assert "A worker says" not in run.stderr

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from ocrcli.geometry.band import Band
-from ocrcli.lines.line import DOUBTFUL, SURE
+from ocrcli.lines.line import DOUBT, DOUBTFUL, SURE
 from ocrcli.plugin import Reading, Stretch
 from ocrcli.writing import lookalikes
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, is_cjk, is_vietnamese, script_of
@@ -73,8 +73,10 @@ class Finding:
 
 
 def is_plainly_latin(band: Band, reading: Reading) -> bool:
-    """Whether it reads well, with no accent and with no gap in which a foreign word could lie."""
+    """Whether it reads well, with no accent, and with no gap or unsure run that could be a foreign word."""
     if reading.score < DOUBTFUL or not reading.text.isascii():
+        return False
+    if any(max(pair) < DOUBT for pair in pairwise(reading.ink_scores)):
         return False
     inked = (at for each, at in zip(reading.characters, reading.positions, strict=True) if each != " ")
     return max(b - a for a, b in pairwise((0, *inked, 1))) * band.length < WIDEST_GAP * band.height

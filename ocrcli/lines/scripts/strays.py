@@ -17,6 +17,7 @@ LATIN_PAGE_LETTERS = 12  # with fewer, a picture may as well be a Chinese label
 #: What these are on a page that has no other Chinese or Japanese.
 _SIGNS = dict(zip("一二十井口囗ロ回区凶", "—=+#□□□□☒☒", strict=True))
 _DOTTED_ZEROS = "日目曰"
+SIGN_LIKE = frozenset(_SIGNS).union(_DOTTED_ZEROS)
 
 
 def without_stray_han(lines: Sequence[Line]) -> list[Line]:
@@ -37,7 +38,7 @@ def _is_han(character: str) -> bool:
 def _proves_han(reading: Reading, is_latin: bool) -> bool:
     """Beside Latin text, a letter must be sure, and must not look like a sign or a zero."""
     return any(
-        score >= SURE and each not in _SIGNS and each not in _DOTTED_ZEROS if is_latin else score >= DOUBTFUL
+        score >= SURE and each not in SIGN_LIKE if is_latin else score >= DOUBTFUL
         for each, score in zip(reading.characters, reading.scores, strict=True)
         if _is_han(each) and 3 * each not in reading.text
     )
