@@ -53,13 +53,15 @@ def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection
         return any(item.band.height * scale > pixels for item in found)
 
     is_needed = detector.misses_large_text or not found or is_taller_than(detector.tallest)
+    share = 0.5  # of `tallest`: lower text is left to the nearer look
     while is_needed:
-        least, scale = detector.tallest / scale / 2, scale / DISTANT
+        least, scale = share * detector.tallest / scale, scale / DISTANT
         distant = [item for item in detector.find(image, scale) if item.band.height > least]
         found = _merged(_without_paragraphs(distant, found) if detector.misses_large_text else distant, found)
         has_room = min(image.shape[:2]) * scale > detector.tallest
-        may_be_larger = is_taller_than(detector.tallest / 2) or not any(map(is_line, found))
-        is_needed = detector.misses_large_text and has_room and may_be_larger
+        is_large = is_taller_than(detector.tallest / 2)
+        is_needed = detector.misses_large_text and has_room and (is_large or not any(map(is_line, found)))
+        share = 0.5 if is_large else 1  # From afar music passes for text, where this look saw none.
     return found
 
 

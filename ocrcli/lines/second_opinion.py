@@ -100,10 +100,13 @@ def _likelihood(reading: Reading) -> float:
 
 
 def _spliced(reading: Reading, doubt: _Doubt, second: Reading) -> Reading:
-    inked = [at for at, each in enumerate(second.characters) if not each.isspace()]
-    second = second[inked[0] : inked[-1] + 1]
-    positions = tuple(doubt.start + at * (doubt.stop - doubt.start) for at in second.positions)
     before, after = reading[: doubt.first], reading[doubt.last :]
+    inked = [at for at, each in enumerate(second.characters) if not each.isspace()]
+    # The cut may have taken in the nearest letter of a neighbour.
+    start = bool(before.text) and second.text.startswith(f"{before.text[-1]} ")
+    stop = bool(after.text) and second.text.endswith(f" {after.text[0]}") and len(inked) > 1 + start
+    second = second[inked[start] : inked[-1 - stop] + 1]
+    positions = tuple(doubt.start + at * (doubt.stop - doubt.start) for at in second.positions)
     return Reading(
         before.characters + second.characters + after.characters,
         before.scores + second.scores + after.scores,

@@ -40,6 +40,10 @@ def test_only_the_doubtful_word_is_read_again_and_it_keeps_its_place():
     np.testing.assert_allclose([band.centre[:, 0] for band in heavy.bands], [(118, 182)], atol=1)
 
 
+def test_a_neighbours_letter_is_not_written_twice():
+    assert checked(Heavy("r First N"), line("Your Frst Name", "F")).text == "Your First Name"
+
+
 def test_two_words_of_a_line_are_both_replaced():
     assert checked(Heavy("long"), line("x and y", "xy")).text == "long and long"
 
