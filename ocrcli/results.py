@@ -54,6 +54,10 @@ class Kind(StrEnum):
     TABLE = "table"
     CODE = "code"
     CAPTION = "caption"
+    FORMULA = "formula"
+    FIGURE = "figure"  # the labels in a chart or a drawing
+    FOOTNOTE = "footnote"
+    LINE_NUMBERS = "line_numbers"  # in the margin of a manuscript or a listing
     RUNNING_HEAD = "running_head"
     RUNNING_FOOT = "running_foot"
 
@@ -77,6 +81,9 @@ class Block:
     text: str | None = None  # reflowed, with only the line breaks that were meant; a table has none
     level: int | None = None  # a heading's, or a list item's depth; from 1
     cells: tuple[Cell, ...] | None = None  # row by row, the empty ones too
+    size: float | None = None  # of a heading's type, in pixels to the em
+    outline_depth: int | None = None  # a heading's depth in its PDF's outline, from 1
+    continues: bool = False  # it is the rest of the page's last paragraph or item, from another column
 
 
 @dataclass(frozen=True, slots=True)

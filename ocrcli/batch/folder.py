@@ -183,7 +183,7 @@ class Folder:
         record = Record.read(self._record_path(item.name + suffix))
         if not record or not self._is_as_good(record) or not (source := record.input.renewed(item.path)):
             return False
-        if not record.files and suffix != Format.CSV.suffix:  # Only CSV may have no file.
+        if not record.files and suffix not in (Format.CSV.suffix, Format.XLSX.suffix):  # It had no table.
             return False
         files = {}
         for name, fingerprint in record.files.items():

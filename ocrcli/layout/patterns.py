@@ -2,6 +2,9 @@
 
 import re
 
+from ocrcli.writing.scripts import is_cjk
+
+MIN_PROSE_CHARACTERS = 30  # a shorter line may be a label, which needs no full stop
 BULLETS = "•·●○◦▪■□◆◇➢➤►✓❖"
 BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[*–—-]\s+|o\s+(?=[A-Z]))(?=\S)")
 ENUMERATOR = re.compile(
@@ -27,6 +30,14 @@ def is_figure(text: str) -> bool:
 def is_marker(text: str) -> bool:
     """What may stand alone before a list item, a footnote or a heading."""
     return bool(_MARKER.fullmatch(text))
+
+
+def runs_on(before: str, after: str) -> bool:
+    """Whether the second text finishes a sentence that the first leaves open."""
+    last = before.rpartition("\n")[2]
+    if len(last) < MIN_PROSE_CHARACTERS or ends_sentence(last) or ENUMERATOR.match(after):
+        return False
+    return after[:1].islower() or (is_cjk(last[-2:]) and is_cjk(after[:2]))
 
 
 def ends_sentence(text: str) -> bool:

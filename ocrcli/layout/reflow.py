@@ -15,6 +15,8 @@ _BEFORE_BREAK = re.compile(rf"(?<![^\W\d_])({_LETTERS})[-‐\xad]$")
 _AFTER_BREAK = re.compile(_LETTERS)
 #: In an address, a path or a key, every hyphen counts.
 _ADDRESS = re.compile(r"[@/\\_=]|[^\W\d]\.[a-z]{2}|[^\W\d]\d+[^\W\d]|\d.*-.*-|^--")
+#: An ellipsis has up to four dots, so that few are a leader only before a line's last number.
+_LEADER_DOTS = re.compile(r" ?(?:[.·…] ?){5,}| ?(?:[.·…] ?){3,}(?<= )(?=\d+$)")
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder"})  # as in "pre- and post-war"
 MIN_PIECE_LETTERS = 2  # typesetters leave no fewer on either line, so the hyphen of "e-mail" is its own
 MIN_STEM_LETTERS = 8  # of a known word within a longer one, as German makes them
@@ -56,7 +58,7 @@ def _breaks_a_stem(first: str, second: str, lexicon: Lexicon) -> bool:
 
 def reflowed(lines: Iterable[str], vocabulary: Vocabulary) -> str:
     parts: list[str] = []
-    for line in filter(None, lines):
+    for line in (_LEADER_DOTS.sub(" ", line).strip() or line for line in lines if line):
         if parts:
             parts[-1] = _joined_to(parts[-1], line, vocabulary)
         parts.append(line)

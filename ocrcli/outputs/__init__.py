@@ -22,6 +22,7 @@ class Format(StrEnum):
     TEXT = "text"
     MARKDOWN = "markdown"
     CSV = "csv"
+    XLSX = "xlsx"
     TSV = "tsv"
     HOCR = "hocr"
     PDF = "pdf"
@@ -34,6 +35,10 @@ class Format(StrEnum):
     @property
     def shows_pages(self) -> bool:
         return self in (Format.PDF, Format.IMAGE)
+
+    @property
+    def is_binary(self) -> bool:
+        return self.shows_pages or self is Format.XLSX
 
     @property
     def module(self) -> str:
@@ -54,6 +59,7 @@ _WRITERS = {
     Format.TEXT: ("text", "TextWriter"),
     Format.MARKDOWN: ("markdown", "MarkdownWriter"),
     Format.CSV: ("csv", "CsvWriter"),
+    Format.XLSX: ("xlsx", "XlsxWriter"),
     Format.TSV: ("tsv", "TsvWriter"),
     Format.HOCR: ("hocr", "HocrWriter"),
     Format.PDF: ("pdf.writer", "PdfWriter"),
@@ -65,7 +71,7 @@ _BY_SUFFIX = (
     | dict.fromkeys((".html", ".xhtml"), Format.HOCR)
     | {".ndjson": Format.JSONL, ".markdown": Format.MARKDOWN}
 )
-_NOT_OURS = (".xml", ".doc", ".docx", ".xlsx", ".yaml", ".svg", ".gif", ".heic", ".avif")
+_NOT_OURS = (".xml", ".doc", ".docx", ".xls", ".yaml", ".svg", ".gif", ".heic", ".avif")
 
 
 def format_named(name: str) -> Format:
@@ -78,7 +84,7 @@ def format_named(name: str) -> Format:
 
 
 def check_task(format: Format, task: Task) -> None:
-    if task is Task.DETECT and format in (Format.TEXT, Format.MARKDOWN, Format.CSV, Format.PDF):
+    if task is Task.DETECT and format in (Format.TEXT, Format.MARKDOWN, Format.CSV, Format.XLSX, Format.PDF):
         raise UsageError(f"The format {format} needs the text to be read.", "Use `ocr spot`.")
 
 

@@ -7,25 +7,18 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from ocrcli.inputs.page import PageImage
-from ocrcli.outputs.writer import Writer, plain
-from ocrcli.results import Cell, Page
+from ocrcli.outputs.flow import TablesWriter
+from ocrcli.outputs.writer import plain
+from ocrcli.results import Cell
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?[$€£]?[\d., ]*(?:[eE][+-]?\d+)?%?|-+")
 
 
-class CsvWriter(Writer):
-    _tables = 0
-
-    def add(self, page: Page, image: PageImage) -> None:
-        for cells in filter(None, (block.cells for block in page.blocks)):
-            self._tables += 1
-            self.emit(_encoded(cells), f".table{self._tables}")
-
-    def finish(self) -> None:
-        if not self._tables:
-            self.notices.append("It has no table.")
+class CsvWriter(TablesWriter):
+    def write_tables(self) -> None:
+        for number, cells in enumerate(self.tables(), 1):
+            self.emit(_encoded(cells), f".table{number}")
 
 
 def _encoded(cells: Sequence[Cell]) -> bytes:

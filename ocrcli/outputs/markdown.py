@@ -1,62 +1,39 @@
 """CommonMark with pipe tables. Recognised text is escaped, so it never becomes markup."""
 
 import html
-import pickle
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
 from tempfile import SpooledTemporaryFile
 
-from ocrcli.inputs.page import PageImage
-from ocrcli.outputs.markdown_escapes import as_heading, as_inline, as_lines
-from ocrcli.outputs.running_lines import Phrases, Repeats, running_phrases
-from ocrcli.outputs.writer import IN_MEMORY, Emit, Subject, Writer, plain
+from ocrcli.outputs.flow import Flow, FlowWriter
+from ocrcli.outputs.markdown_escapes import as_cell, as_heading, as_lines
+from ocrcli.outputs.writer import IN_MEMORY, plain
 from ocrcli.results import UNREAD, Block, Cell, Kind, Page
 
 _NUMBERED = re.compile(r"(0|[1-9][0-9]{0,8})([.)]) +")
 _LIST_BREAK = "<!-- -->"  # CommonMark's way to end a list where another follows
+_FENCES = {Kind.CODE: "", Kind.FORMULA: "formula"}  # not "math", which GitHub would take for LaTeX
 
 
-class MarkdownWriter(Writer):
-    """Keeps the blocks in a temporary file, since repeated running heads are known only at the end."""
-
-    def __init__(self, subject: Subject, suffix: str, emit: Emit) -> None:
-        super().__init__(subject, suffix, emit)
-        self._waiting = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115
-        self._repeats, self._count = Repeats(), 0
-
-    def add(self, page: Page, image: PageImage) -> None:
-        self._repeats.add(phrases := running_phrases(page))
-        pickle.dump((page.blocks, phrases), self._waiting)
-        self._count += 1
-
+class MarkdownWriter(FlowWriter):
     def finish(self) -> None:
-        self._waiting.seek(0)
-        pages = (pickle.load(self._waiting) for _ in range(self._count))
         with SpooledTemporaryFile(IN_MEMORY) as whole:
-            for line in _lines(pages, self._repeats):
+            for line in _lines(self.flow):
                 whole.write(line.encode())
             self.emit(whole, "")
 
-    def close(self) -> None:
-        self._waiting.close()
-
 
 def markdown_of(*pages: Page) -> str:
-    repeats, phrases = Repeats(), list(map(running_phrases, pages))
-    for each in phrases:
-        repeats.add(each)
-    return "".join(_lines(zip((page.blocks for page in pages), phrases, strict=True), repeats))
+    with closing(Flow()) as flow:
+        for page in pages:
+            flow.add(page)
+        return "".join(_lines(flow))
 
 
-def _lines(pages: Iterable[tuple[Sequence[Block], Phrases]], repeats: Repeats) -> Iterator[str]:
-    shown = (
-        block
-        for blocks, running in pages
-        for index, block in enumerate(blocks)
-        if (block.text or block.cells) and not (index in running and repeats.cover(running[index]))
-    )
+def _lines(shown: Iterable[Block]) -> Iterator[str]:
     parts = (
         part
         for is_list, blocks in groupby(_with_unread_joined(shown), lambda block: block.kind is Kind.LIST_ITEM)
@@ -82,9 +59,9 @@ def _block(block: Block) -> str:
     if block.cells:
         spanning = any(cell.row_span * cell.column_span > 1 for cell in block.cells)
         return _html_table(block.cells) if spanning else _pipe_table(block.cells)
-    if block.kind is Kind.CODE:
+    if block.kind in _FENCES:
         fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", block.text or ""))])
-        return "\n".join([fence, *map(plain, lines), fence])
+        return "\n".join([fence + _FENCES[block.kind], *map(plain, lines), fence])
     if block.kind is Kind.HEADING:
         return "#" * (block.level or 1) + " " + as_heading(" ".join(lines))
     return as_lines(lines)
@@ -121,7 +98,7 @@ def _rows(cells: Sequence[Cell]) -> list[list[Cell]]:
 
 
 def _pipe_table(cells: Sequence[Cell]) -> str:
-    head, *body = ([as_inline(cell.text) for cell in row] for row in _rows(cells))
+    head, *body = ([as_cell(cell.text) for cell in row] for row in _rows(cells))
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body))
 
 

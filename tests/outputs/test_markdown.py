@@ -39,6 +39,12 @@ SIGNS = [
     " ",
     "a",
     ":",
+    "[",
+    "]",
+    "(",
+    "<",
+    "~",
+    "[x]",
 ]
 TEXTS = (
     st.lists(st.sampled_from(SIGNS), min_size=1, max_size=6)
@@ -70,6 +76,17 @@ def test_recognised_text_stays_text(a, b):
         page = rendered(block)
         assert set(re.findall(r"<(\w+)", page)) == set(tags.split())
         assert html.unescape(re.sub("<[^>]*>", "", page)).split() == f"{a} {b}".split()
+
+
+@pytest.mark.parametrize(
+    "text", ["[9] costs $5, or $6", "a * b * c < 3 | d", "~5 or ~6 in C:\\tmp", "#1 is file_name*", "_id"]
+)
+def test_harmless_signs_are_not_escaped(text):
+    assert markdown_of(Page(0, 9, 9, (), blocks=(Block(Kind.PARAGRAPH, PLACE, text),))) == text + "\n"
+
+
+def test_dollars_that_github_would_take_for_a_formula_are_escaped():
+    assert markdown_of(Page(0, 9, 9, (), blocks=(Block(Kind.PARAGRAPH, PLACE, "$a$"),))) == "\\$a\\$\n"
 
 
 URL_PARTS = ["/~a", "_b_", "?c=1&d=$2", "#e", "*", "[0]", "|", "&amp;", "\\", "<", ")", ".", "`", "/f"]
