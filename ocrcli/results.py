@@ -61,6 +61,15 @@ class Kind(StrEnum):
     RUNNING_HEAD = "running_head"
     RUNNING_FOOT = "running_foot"
 
+    @property
+    def is_marginal(self) -> bool:
+        return self in (Kind.FOOTNOTE, Kind.LINE_NUMBERS, Kind.RUNNING_HEAD, Kind.RUNNING_FOOT)
+
+    @property
+    def interrupts(self) -> bool:
+        """Whether such a block may stand in the middle of a sentence."""
+        return self.is_marginal or self in (Kind.CAPTION, Kind.FIGURE, Kind.TABLE)
+
 
 @dataclass(frozen=True, slots=True)
 class Cell:

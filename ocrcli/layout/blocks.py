@@ -2,55 +2,44 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count, groupby, pairwise
 
 from ocrcli.layout.code import indented
 from ocrcli.layout.frame import Frame
-from ocrcli.layout.paragraphs import Row, is_full
-from ocrcli.layout.patterns import BULLET
+from ocrcli.layout.levels import HeadingLevels
+from ocrcli.layout.paragraphs import is_full
+from ocrcli.layout.parts import Part
+from ocrcli.layout.patterns import BULLET, LABEL
 from ocrcli.layout.reflow import Vocabulary, reflowed
 from ocrcli.layout.rows import rows_of
-from ocrcli.layout.runs import TextRun, enclosing
-from ocrcli.layout.tables.grid import GridCell, Table
+from ocrcli.layout.tables.grid import Table
 from ocrcli.results import Block, Cell, Kind, Region
 
 _LEADER = re.compile(r"(?:[.…] ?){2,} \w+$")  # as in a table of contents
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Part:
-    kind: Kind
-    rows: Sequence[Row]
-    level: int | None = None
-    table: Table | None = None
-    members: Sequence[TextRun] = ()  # the runs in its table
-
-    @property
-    def box(self) -> TextRun:
-        return self.table.box if self.table else enclosing([row.box for row in self.rows])
 
 
 def finished(
     parts: Sequence[Part], regions: Sequence[Region], frame: Frame
 ) -> tuple[list[Region], list[Block]]:
     vocabulary, numbers = Vocabulary(region.text or "" for region in regions), count()
-    ordered, blocks = [], []
+    ordered, blocks, boxes = [], [], []
+    around = frame.boxes([region.polygon for region in regions])
     for number, part in enumerate(parts):
         lines = list(_lines(part))
         for line, at in zip(lines, numbers, strict=False):
             ordered += [replace(regions[index], block=number, line=at) for index in line]
-        if part.table:
-            cells = tuple(_cell(cell, part.table, frame, vocabulary) for cell in part.table.cells)
-            box = part.box
-            blocks.append(
-                Block(part.kind, frame.outline(box.left, box.top, box.right, box.bottom), cells=cells)
-            )
+        if table := part.table:
+            blocks.append(Block(part.kind, (), cells=tuple(_cells(table, frame, vocabulary))))
+            boxes.append((table.xs[0], table.ys[0], table.xs[-1], table.ys[-1]))
         else:
-            points = frame.points(tuple(p for line in lines for i in line for p in regions[i].polygon))
-            outline = frame.outline(*points.min(axis=0), *points.max(axis=0))
-            blocks.append(Block(part.kind, outline, _text(part, vocabulary) or None, part.level))
-    return ordered, blocks
+            own, text = around[[index for line in lines for index in line]], _text(part, vocabulary) or None
+            size = part.type.size if part.kind is Kind.HEADING else None
+            blocks.append(Block(part.kind, (), text, part.level, size=size, continues=part.continues))
+            boxes.append((*own[:, :2].min(axis=0), *own[:, 2:].max(axis=0)))
+    (levels := HeadingLevels()).add(blocks)
+    placed = zip(levels.ranked(blocks), frame.outlines(boxes), strict=True)
+    return ordered, [replace(block, polygon=outline) for block, outline in placed]
 
 
 def _lines(part: Part) -> Iterator[list[int]]:
@@ -66,11 +55,14 @@ def _lines(part: Part) -> Iterator[list[int]]:
     yield from filter(None, [*lines, list(waiting)])  # leader dots are in no cell
 
 
-def _cell(cell: GridCell, table: Table, frame: Frame, vocabulary: Vocabulary) -> Cell:
-    rows, columns = cell.rows, cell.columns
-    box = table.xs[columns.start], table.ys[rows.start], table.xs[columns.stop], table.ys[rows.stop]
-    text = reflowed((" ".join(phrase.text for phrase in row) for row in rows_of(cell.phrases)), vocabulary)
-    return Cell(frame.outline(*box), text, rows.start, columns.start, len(rows), len(columns))
+def _cells(table: Table, frame: Frame, vocabulary: Vocabulary) -> Iterator[Cell]:
+    xs, ys = table.xs, table.ys
+    boxes = [
+        (xs[c.columns.start], ys[c.rows.start], xs[c.columns.stop], ys[c.rows.stop]) for c in table.cells
+    ]
+    for cell, outline in zip(table.cells, frame.outlines(boxes), strict=True):
+        text = reflowed((" ".join(each.text for each in row) for row in rows_of(cell.phrases)), vocabulary)
+        yield Cell(outline, text, cell.rows.start, cell.columns.start, len(cell.rows), len(cell.columns))
 
 
 def _text(part: Part, vocabulary: Vocabulary) -> str:
@@ -78,12 +70,15 @@ def _text(part: Part, vocabulary: Vocabulary) -> str:
     rows = part.rows
     if part.kind is Kind.CODE:
         return indented([list(row.runs) for row in rows])
+    if part.kind in (Kind.FIGURE, Kind.FORMULA):
+        return "\n".join(row.text for row in rows)
     lines, right = [[rows[0].text]], part.box.right
     is_prose = 2 * sum(row.text[:1].islower() for row in rows[1:]) >= len(rows) - 1
     is_prose &= 3 * sum(" " in row.text for row in rows) > len(rows)
     for before, row in pairwise(rows):
         wraps = (before.is_long or is_prose) and is_full(before, row, right) and len(before.runs) < 3
         wraps &= not _LEADER.search(before.text)
+        wraps &= not (LABEL.match(row.text) and ":" in before.text)  # the next field of a form
         if part.kind is Kind.PARAGRAPH and not (wraps or (is_prose and row.text[:1].islower())):
             lines.append([])
         lines[-1].append(row.text)

@@ -1,6 +1,7 @@
-"""Divides a printed page or a screenshot into paragraphs, tables and code, from its regions and pixels."""
+"""Divides a printed page or a screenshot into its parts, from its regions and pixels."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
@@ -8,17 +9,20 @@ from statistics import median
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import extent
-from ocrcli.layout.blocks import Part
-from ocrcli.layout.checkboxes import with_checkboxes
 from ocrcli.layout.code import code_spans
 from ocrcli.layout.columns import columns_of
+from ocrcli.layout.figures import figures_among
+from ocrcli.layout.formulas import formula_spans
 from ocrcli.layout.frame import Frame
-from ocrcli.layout.grey_page import GreyPage
-from ocrcli.layout.gutters import cut_at_gutters
+from ocrcli.layout.grey_page import GreyPage, Type
+from ocrcli.layout.gutters import after_gutters, cut_before
 from ocrcli.layout.initials import with_initials
+from ocrcli.layout.line_numbers import line_numbers
 from ocrcli.layout.panes import panes_of
 from ocrcli.layout.paragraphs import Row, paragraphs_of
-from ocrcli.layout.roles import belong_together, roles_of, usual_type
+from ocrcli.layout.parts import Part
+from ocrcli.layout.patterns import is_figure
+from ocrcli.layout.roles import MARGIN_SHARE, is_whole_page, with_roles
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.rules import Rules
 from ocrcli.layout.runs import TextRun, enclosing, join_runs
@@ -26,106 +30,122 @@ from ocrcli.layout.tables.finding import Found, TableFinder
 from ocrcli.layout.tables.phrases import Phrase, phrases_of
 from ocrcli.results import UNREAD, Kind, Region
 
+RunRows = list[list[TextRun]]
+
 
 class DocumentLayout:
-    def __init__(
-        self, regions: Sequence[Region], frame: Frame, pixels: Pixels, find_checkboxes: bool
-    ) -> None:
+    def __init__(self, regions: Sequence[Region], frame: Frame, pixels: Pixels) -> None:
         # An unread region may be a picture, so it does not count towards the usual line height.
         read = [region for region in regions if region.text != UNREAD] or regions
         self._unit = unit = max(median(extent(region.polygon)[1] for region in read), 1)
         self._place(regions, frame)
-        self._look(pixels)
-        if (homography := self._rules.straightening(self._page.box, unit)) is not None:
-            self._place(regions, frame.corrected(homography))
-            self._look(pixels)
-        if find_checkboxes:
-            self._change(with_checkboxes(self.regions, self._words, self._page, self.frame))
-        self._change(cut_at_gutters(self.regions, self._words, self._page))
-        self._change(with_initials(self.regions, self.frame, unit))
-        self._tables: dict[TextRun, Found] = {}  # by the run that stands for each
+        lines = list(map(enclosing, self._words))
+        self._page = GreyPage.of(pixels, frame, enclosing(lines), unit)
+        self._rules = Rules.on(self._page, lines)
+        for axis in (1, 0):
+            if bend := self._rules.bend(axis, unit):
+                frame, self._rules = frame.bent(bend), self._rules.bent(bend)
+        if frame is not self.frame:
+            self._place(regions, frame)
+            self._page = GreyPage.of(pixels, frame, enclosing(lines), unit)
+        self._numbers = line_numbers(self._words, unit)
+        texts = [word for number in self._numbers for word in self._words[number.members[0]][1:2]]
+        self._change(cut_before([*texts, *after_gutters(self._words, self._page)], regions, self._words))
+        self._change(with_initials(self.regions, self._words, unit))
+        self._wholes: dict[TextRun, Part] = {}  # tables and figures, by the run that stands for each
 
     def _place(self, regions: Sequence[Region], frame: Frame) -> None:
-        self.regions, self.frame = regions, frame
-        self._words = [frame.words(index, region) for index, region in enumerate(regions)]
+        self.regions, self.frame, self._words = regions, frame, frame.words(regions)
 
     def _change(self, regions: list[Region]) -> None:
-        if regions != list(self.regions):
+        if len(regions) != len(self.regions):
             self._place(regions, self.frame)
-
-    def _look(self, pixels: Pixels) -> None:
-        self._page = GreyPage.of(pixels, self.frame, self._unit)
-        self._rules = Rules.on(self._page, [enclosing(words) for words in self._words])
+            self._numbers = line_numbers(self._words, self._unit)
 
     def parts(self) -> list[Part]:
         finder = TableFinder(self._rules, self._unit, cache(self._phrases))
-        runs = join_runs(list(map(self.frame.stroke, self.regions)))
-        runs = self._with_tables(runs, finder.ruled(runs))
+        numbers = [number for number in self._numbers if len(self._words[number.members[0]]) == 1]
+        runs = join_runs(self.frame.strokes(self.regions), without={each.members[0] for each in numbers})
+        runs = self._with_wholes(runs, map(_table, finder.ruled(runs)))
+        figures = figures_among([run for run in runs if run not in self._wholes], self._page)
+        runs = self._with_wholes(runs, (_unmeasured(Kind.FIGURE, rows_of(each)) for each in figures))
         columns = [column for pane in panes_of(runs, self._page) for column in columns_of(pane)]
-        parts = [part for column in columns for part in self._in_column(column, finder)]
-        return self._with_roles(parts)
-
-    def _with_roles(self, parts: list[Part]) -> list[Part]:
-        prose = {index: part.rows for index, part in enumerate(parts) if part.kind is Kind.PARAGRAPH}
-        if not prose:
-            return parts
-        rows = [row for paragraph in prose.values() for row in paragraph]
-        body = usual_type([row for row in rows if UNREAD not in row.text] or rows)
-        others = [part.box for part in parts if part.kind is not Kind.PARAGRAPH]
-        roles = roles_of(list(prose.values()), others, self._page.box, body)
-        for index, (kind, level) in zip(prose, roles, strict=True):
-            parts[index] = replace(parts[index], kind=kind, level=level)
-        joined = parts[:1]
-        for part in parts[1:]:
-            last, kinds = joined[-1], (joined[-1].kind, part.kind)
-            if last.rows and part.rows and belong_together(last.rows, part.rows, kinds, body):
-                part = replace(joined.pop(), rows=[*last.rows, *part.rows])
-            joined.append(part)
-        return joined
+        parts = with_roles(
+            [part for each in columns for part in self._in_column(each, finder)], self._page.box
+        )
+        return parts + ([_unmeasured(Kind.LINE_NUMBERS, [numbers])] if numbers else [])
 
     def _phrases(self, run: TextRun) -> list[Phrase]:
         words = [word for index in run.members for word in self._words[index]]
         # The words of a rotated column head stand above each other, and still make one phrase.
         return [Phrase.of(words)] if enclosing(words).height > 2 * run.height else phrases_of(words)
 
-    def _with_tables(self, runs: Sequence[TextRun], tables: Iterator[Found]) -> list[TextRun]:
-        """Replaces each table's runs with one run along its top, so that it is ordered like a line."""
-        taken, stand_ins = set(), []
-        for table, members in tables:
-            stand_ins.append(replace(table.box, bottom=table.box.top + self._unit))
-            self._tables[stand_ins[-1]] = table, members
-            taken.update(members)
+    def _with_wholes(self, runs: Sequence[TextRun], wholes: Iterable[Part]) -> list[TextRun]:
+        """Replaces the runs of each with one run along its top, so that it is ordered like a line."""
+        taken, stand_ins = set[TextRun](), []
+        for part in wholes:
+            stand_ins.append(replace(part.box, text="", bottom=part.box.top + self._unit))
+            self._wholes[stand_ins[-1]] = part
+            taken.update(part.members, *(row.runs for row in part.rows))
         return [run for run in runs if run not in taken] + stand_ins
 
     def _in_column(self, runs: Sequence[TextRun], finder: TableFinder) -> Iterator[Part]:
-        for item in self._around_tables(runs):
+        for item in self._around_wholes(runs):
             if isinstance(item, Part):
                 yield item
                 continue
-            code = {number: span for span in code_spans(item) for number in span}
-            for span, numbers in groupby(range(len(item)), code.get):
+            spans = {n: (Kind.FORMULA, span) for span in formula_spans(item) for n in span}
+            spans |= {n: (Kind.CODE, span) for span in code_spans(item) for n in span}
+            for found, numbers in groupby(range(len(item)), spans.get):
                 rows = [item[number] for number in numbers]
-                if span:
-                    yield Part(Kind.CODE, self._typed(rows))
-                    continue
-                rest = [run for row in rows for run in row]
-                for each in self._around_tables(self._with_tables(rest, finder.unruled(rest))):
-                    if isinstance(each, Part):
-                        yield each
-                    else:
-                        yield from (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(self._typed(each)))
+                yield from [_unmeasured(found[0], rows)] if found else self._in_text(rows, finder)
 
-    def _around_tables(self, runs: Sequence[TextRun]) -> Iterator[Part | list[list[TextRun]]]:
-        """The tables, and the rows before, between and after them."""
-        rows: list[list[TextRun]] = []
+    def _in_text(self, rows: RunRows, finder: TableFinder) -> Iterator[Part]:
+        runs = [run for row in rows for run in row]
+        for each in self._around_wholes(self._with_wholes(runs, map(_table, finder.unruled(runs)))):
+            if not isinstance(each, Part):
+                yield from self._paragraphs(each)
+            elif each.table and self._is_foot(each):
+                xs = each.table.xs
+                placed = sorted(
+                    ((bisect(xs, run.left + self._unit), run) for run in each.members), key=_first
+                )
+                for _, own in groupby(placed, _first):
+                    yield from self._paragraphs(rows_of([run for _, run in own]))
+            else:
+                yield each
+
+    def _is_foot(self, table: Part) -> bool:
+        """Whether it is the small print at the foot of a letter, whose columns are read one by one."""
+        page, runs = self._page.box, table.members
+        is_low = is_whole_page(page, self._unit) and page.bottom - table.box.top < MARGIN_SHARE * page.height
+        return is_low and 4 * sum(is_figure(run.text) for run in runs) < len(runs)
+
+    def _around_wholes(self, runs: Sequence[TextRun]) -> Iterator[Part | RunRows]:
+        """The tables and figures, and the rows between them. Rows beside one come before it."""
+        rows: RunRows = []
+        waiting: list[Part] = []
         for row in rows_of(runs):
-            if text := [run for run in row if run not in self._tables]:
-                rows.append(text)
-            for table, members in (self._tables[run] for run in row if run in self._tables):
-                yield from [rows] * bool(rows)
-                yield Part(Kind.TABLE, (), table=table, members=members)
-                rows = []
-        yield from [rows] * bool(rows)
+            text = [run for run in row if run not in self._wholes]
+            if text and waiting and text[0].middle > max(part.box.bottom for part in waiting):
+                yield from [*[rows] * bool(rows), *waiting]
+                rows, waiting = [], []
+            rows += [text] * bool(text)
+            waiting += [self._wholes[run] for run in row if run in self._wholes]
+        yield from [*[rows] * bool(rows), *waiting]
 
-    def _typed(self, rows: Sequence[Sequence[TextRun]]) -> list[Row]:
-        return [Row(row, self._page.type_of(row)) for row in rows]
+    def _paragraphs(self, rows: RunRows) -> Iterator[Part]:
+        measured = [Row(row, self._page.type_of(row)) for row in rows]
+        return (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(measured))
+
+
+def _table(found: Found) -> Part:
+    return Part(Kind.TABLE, (), table=found[0], members=found[1])
+
+
+def _unmeasured(kind: Kind, rows: RunRows) -> Part:
+    return Part(kind, [Row(row, Type.around(row[0])) for row in rows])
+
+
+def _first(pair: tuple[int, TextRun]) -> int:
+    return pair[0]

@@ -1,7 +1,9 @@
 """The straightened page in grey, and the size and weight of type as measured on it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 from typing import Self
 
@@ -16,6 +18,10 @@ from ocrcli.layout.runs import TextRun
 from ocrcli.writing.scripts import is_cjk
 
 MAX_LINE_PIXELS = 24  # the page is shrunk until a usual line is no higher
+MAX_PIXELS = 12_000_000  # and until it has no more than this
+MARGIN_HEIGHTS = 14  # of the page around its text, which holds the empty cells of a form
+BAND_PIXELS = 512
+GRID_PIXELS = 16  # a bend is worked out at points this far apart
 X_HEIGHT, CAP_HEIGHT, HAN_HEIGHT = 0.48, 0.68, 0.88  # in ems
 PIECE_HEIGHTS = 8  # a long line may slope, so it is measured in pieces of this length
 MAX_PIECES = 3
@@ -27,6 +33,11 @@ class Type:
     weight: float  # the width of its strokes; 0 if it could not be measured
     baseline: float
 
+    @classmethod
+    def around(cls, run: TextRun) -> Self:
+        """A guess from the outline alone."""
+        return cls(run.height, 0, run.bottom)
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class GreyPage:
@@ -34,23 +45,32 @@ class GreyPage:
     origin: Array  # the frame's point at its top left
     scale: float
     line_height: float  # the usual one, in the frame
+    box: TextRun  # of the whole picture
 
     @classmethod
-    def of(cls, pixels: Pixels, frame: Frame, line_height: float) -> Self:
-        scale, size = min(MAX_LINE_PIXELS / line_height, 1), np.array(pixels.shape[1::-1])
-        small = np.maximum(np.rint(size * scale), 1).astype(int)
-        grey = resized(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), *small)
-        page = frame.points(Band.over(pixels).outline())
-        origin = page.min(axis=0)
-        placed = np.array([[scale, 0, -scale * origin[0]], [0, scale, -scale * origin[1]], [0, 0, 1]])
-        matrix = placed @ frame.matrix @ np.diag([*(size / small), 1])
-        extent = np.ceil(np.ptp(page, axis=0) * scale).astype(int).tolist()
-        grey = cv2.warpPerspective(grey, matrix, extent, borderMode=cv2.BORDER_REPLICATE)
-        return cls(grey, origin, scale, line_height)
-
-    @property
-    def box(self) -> TextRun:
-        return TextRun((), "", *self.origin, *(self.origin + np.array(self.grey.shape[::-1]) / self.scale))
+    def of(cls, pixels: Pixels, frame: Frame, text: TextRun, line_height: float) -> Self:
+        """Only the surroundings of the `text` are copied, and at no more than the size that is needed."""
+        whole = frame.points(Band.over(pixels).outline())
+        low, high, margin = whole.min(axis=0), whole.max(axis=0), MARGIN_HEIGHTS * line_height
+        origin = np.clip((text.left - margin, text.top - margin), low, high - 1)
+        size = np.clip((text.right + margin, text.bottom + margin), origin + 1, high) - origin
+        scale = min(MAX_LINE_PIXELS / line_height, math.sqrt(MAX_PIXELS / size.prod()), 1)
+        shape = np.ceil(size * scale).astype(int)
+        # A coarse grid of the page's points gives their places in the picture.
+        counts = -(-shape // GRID_PIXELS) if frame.bends else np.array([2, 2])
+        across, down = ((np.arange(n) + 0.5) * side / n for n, side in zip(counts, shape, strict=True))
+        grid = np.stack(np.meshgrid(across, down), axis=2).reshape(-1, 2)
+        places = frame.in_picture(grid / scale + origin)
+        outline = frame.outlines([(*origin, *(origin + size))])[0]
+        grey, corner, factor = _shrunk(pixels, np.vstack([places, outline]), scale)
+        places, edge = ((places - corner) * factor - 0.5).astype(np.float32), cv2.BORDER_REPLICATE
+        if frame.bends:
+            xs, ys = (cv2.resize(each.reshape(counts[::-1]), shape.tolist()) for each in places.T)
+            grey = cv2.remap(grey, xs, ys, cv2.INTER_LINEAR, borderMode=edge)
+        else:
+            matrix = cv2.getAffineTransform(places[:3], (grid[:3] - 0.5).astype(np.float32))
+            grey = cv2.warpAffine(grey, matrix, shape.tolist(), borderMode=edge)
+        return cls(grey, origin, scale, line_height, TextRun((), "", *low.tolist(), *high.tolist()))
 
     def window(self, run: TextRun, margin: float = 0) -> tuple[slice, slice]:
         """`margin` is added above and below, in the run's heights."""
@@ -67,7 +87,7 @@ class GreyPage:
         count = min(max(round(run.width / run.height / PIECE_HEIGHTS), 1), MAX_PIECES)
         measures = list(filter(None, map(_body, np.array_split(patch, count, axis=1))))
         if not measures:
-            return Type(run.height, 0, run.bottom)
+            return Type.around(run)
         height, weight, base = (median(each) / self.scale for each in zip(*measures, strict=True))
         small = sum(map(str.islower, run.text)) / max(len(run.text.replace(" ", "")), 1)
         # Where small letters and capitals mix, either may have set the height, and the outline decides.
@@ -75,6 +95,22 @@ class GreyPage:
         sizes = (height / each for each in ([HAN_HEIGHT] if is_cjk(run.text) else ems))
         size = min(sizes, key=lambda size: abs(size - 1.1 * run.height))
         return Type(size, weight, base + rows.start / self.scale + self.origin[1])
+
+
+def _shrunk(pixels: Pixels, points: Array, scale: float) -> tuple[Array, Array, Array]:
+    """The part around the points in grey, with its corner and its exact scale."""
+    size = np.array(pixels.shape[1::-1])
+    low = np.clip(points.min(axis=0), 0, size - 1).astype(int)
+    high = np.clip(np.ceil(points.max(axis=0)), low + 1, size).astype(int)
+    part, small = pixels[low[1] : high[1], low[0] : high[0]], np.maximum(np.rint((high - low) * scale), 1)
+    width, height = small.astype(int).tolist()
+    # Bands of rows are converted in turn, so no large copy is made.
+    edges = np.linspace(0, 1, -(-len(part) // BAND_PIXELS) + 1)
+    bands = []
+    for start, stop in pairwise(np.unique(np.rint(edges * height).astype(int)).tolist()):
+        band = part[round(start * len(part) / height) : round(stop * len(part) / height)]
+        bands.append(resized(cv2.cvtColor(band, cv2.COLOR_RGB2GRAY), width, stop - start))
+    return np.vstack(bands), low, small / (high - low)
 
 
 def _body(patch: Array) -> tuple[float, float, float] | None:

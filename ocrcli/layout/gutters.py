@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
@@ -27,14 +27,19 @@ MIN_BLANK_HEIGHTS = 0.3  # the least width of the blank paper that runs straight
 EDGES_TRIED = 12
 
 
-def cut_at_gutters(
-    regions: Sequence[Region], words: Sequence[Sequence[TextRun]], page: GreyPage
-) -> list[Region]:
-    """`words` are each region's, from left to right on the straightened page."""
-    cuts, unit = defaultdict(set), page.line_height
+def after_gutters(words: Sequence[Sequence[TextRun]], page: GreyPage) -> Iterator[TextRun]:
+    """The words that start a column. `words` are each region's, on the straightened page."""
+    unit = page.line_height
     if any(own[-1].right - own[0].left > 2 * MIN_COLUMN_HEIGHTS * unit for own in words):
-        for word in _after_gutters(rows_of([word for own in words for word in own]), page):
-            cuts[word.members[0]].add(words[word.members[0]].index(word))
+        yield from _after_gutters(rows_of([word for own in words for word in own]), page)
+
+
+def cut_before(
+    starts: Iterable[TextRun], regions: Sequence[Region], words: Sequence[Sequence[TextRun]]
+) -> list[Region]:
+    cuts = defaultdict(set)
+    for word in starts:
+        cuts[word.members[0]].add(words[word.members[0]].index(word))
     return [part for index, region in enumerate(regions) for part in _cut(region, sorted(cuts[index] - {0}))]
 
 

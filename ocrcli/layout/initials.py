@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ocrcli.geometry.polygons import extent
-from ocrcli.layout.frame import Frame
-from ocrcli.layout.runs import enclosing
+from ocrcli.layout.runs import TextRun, enclosing
 from ocrcli.results import Region
 
 DROP_CAP_HEIGHTS = 1.7  # a drop cap is at least this many times as high as a line
 _WORDS = "AIOАВИКОСУЯ"  # letters that may be a word by themselves
 
 
-def with_initials(regions: Sequence[Region], frame: Frame, unit: float) -> list[Region]:
+def with_initials(regions: Sequence[Region], words: Sequence[Sequence[TextRun]], unit: float) -> list[Region]:
     """Only the first word's outline grows over the drop cap, so that the line stays one line high."""
     initials = [
         index
@@ -24,7 +23,7 @@ def with_initials(regions: Sequence[Region], frame: Frame, unit: float) -> list[
     if not initials:
         return list(regions)
     result = dict(enumerate(regions))
-    boxes = [enclosing(frame.words(index, region)) for index, region in enumerate(regions)]
+    boxes = list(map(enclosing, words))
     for index in initials:
         cap = boxes[index]
         beside = [

@@ -11,7 +11,9 @@ from ocrcli.layout.patterns import (
     BULLET,
     CAPTION,
     ENUMERATOR,
+    LABEL,
     NOTE,
+    RAISED,
     SECTION,
     ends_sentence,
     is_figure,
@@ -49,7 +51,8 @@ class Row:
     def is_marked(self) -> bool:
         """It starts with a bullet, or with a number as an item or a footnote does."""
         apart = len(self.runs) == 2 and is_marker(self.runs[0].text) and self.runs[1].text[:1].isalpha()
-        return bool(BULLET.match(self.text) or ENUMERATOR.match(self.text)) or (apart and self.is_long)
+        is_listed = bool(BULLET.match(self.text) or ENUMERATOR.match(self.text))
+        return is_listed or self.text[:1] in RAISED or (apart and self.is_long)
 
     @property
     def first_word(self) -> float:
@@ -67,6 +70,13 @@ def paragraphs_of(rows: Sequence[Row]) -> list[list[Row]]:
             paragraphs.append([])
         paragraphs[-1].append(rows[index])
     return paragraphs
+
+
+def usual_type(rows: Sequence[Row]) -> Type:
+    """The median type of the rows, weighted by their length."""
+    types = [row.type for row in rows for _ in range(len(row.text) // 8 + 1)]
+    size, weight = median([each.size for each in types]), median([each.weight for each in types])
+    return Type(max(size, 1e-3), max(weight, 1e-3), rows[0].type.baseline)
 
 
 def is_full(row: Row, following: Row, right: float) -> bool:
@@ -121,11 +131,16 @@ def _starts_anew(paragraph: Sequence[Row], coming: Sequence[Row]) -> bool:
         return True
     if (finished or not full) and any(opening.match(row.text) for opening in (CAPTION, NOTE, SECTION)):
         return True
+    if follows_sentence and (label := LABEL.match(row.text)) and label[0].isupper() and row.is_long:
+        return True
     runs_on = full and before.is_long and (not finished or len(paragraph) > 1)
     if _differ(before, row, RUN_ON_FACTOR if runs_on else 1):
         return True
     is_prose = row.is_long or (len(paragraph) > 1 and paragraph[-2].is_long)
-    if abs(a.left + a.right - b.left - b.right) < height and abs(a.left - b.left) > height / 2:
+    if (
+        abs(a.left + a.right - b.left - b.right) < height
+        and min(abs(a.left - b.left), abs(a.right - b.right)) > height / 2
+    ):
         return False  # centred
     if not full and is_prose and (len(paragraph) > 1 or finished or a.width < 0.7 * b.width):
         return True

@@ -2,9 +2,10 @@
 
 import re
 
-from ocrcli.writing.scripts import is_cjk
-
 MIN_PROSE_CHARACTERS = 30  # a shorter line may be a label, which needs no full stop
+SURE_PROSE_CHARACTERS = 120
+
+RAISED = frozenset("⁰¹²³⁴⁵⁶⁷⁸⁹")
 BULLETS = "•·●○◦▪■□◆◇➢➤►✓❖"
 BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[*–—-]\s+|o\s+(?=[A-Z]))(?=\S)")
 ENUMERATOR = re.compile(
@@ -12,13 +13,17 @@ ENUMERATOR = re.compile(
     r"|\d{1,2}\.(?=[A-Z][a-z])|\d{1,2}、|[①-⑳]"
 )
 SECTION = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})+\.?|[IVX]+\.)\s+[^\W\d_a-z]")
+_CAPTION_NUMBER = r"\.?\s*(?::|[A-Z]{0,2}[-.]?\d|[IVX]+\b)"
+_FIGURES = "fig(?:ure|ura)?|exhibit|chart|diagram|graph|plate|photo|abb(?:ildung)?|рис(?:унок)?|图|圖|図|그림"
+FIGURE_CAPTION = re.compile(f"(?:{_FIGURES}){_CAPTION_NUMBER}", re.IGNORECASE)
 CAPTION = re.compile(
-    r"(?:fig(?:ure|ura)?|tab(?:le|elle|leau|la|ela)?|exhibit|chart|diagram|graph|plate|photo|abb(?:ildung)?"
-    r"|рис(?:унок)?|таблица|图|圖|表|図|그림|표)\.?\s*(?::|[A-Z]{0,2}[-.]?\d|[IVX]+\b)",
-    re.IGNORECASE,
+    f"(?:{_FIGURES}|tab(?:le|elle|leau|la|ela)?|listing|таблица|表|표){_CAPTION_NUMBER}", re.IGNORECASE
 )
-NOTE = re.compile(r"(?:sources?|notes?|资料来源|注)\s*[:：.]", re.IGNORECASE)
-_FIGURE = re.compile(r"[^\w]*\d[\d\s.,:/%()±×x+−–-]*[^\d]{0,3}|[-–—−†‡#*.…]+|n\.?/?a\.?", re.IGNORECASE)
+NOTE = re.compile(r"(?:(?:other |data )?sources?|notes?|资料来源|注)\s*[:：.]", re.IGNORECASE)
+LABEL = re.compile(r"[^\W\d_a-z][\w./#'-]*(?: [\w./#'-]+){0,3} ?[:：]")  # of a form's field
+_FIGURE = re.compile(
+    r"[^\w]*\d[\d\s.,:/%()±×·x+−–⁰¹²³⁴-⁹⁻-]*[^\d]{0,3}|[-–—−†‡#*.…]+|n\.?/?a\.?", re.IGNORECASE
+)
 _MARKER = re.compile(rf"[{BULLETS}o☐☑*–—-]|\(?(?:\d{{1,3}}(?:\.\d+)*|[a-zA-Z]|[ivx]+)[.)]?")
 
 
@@ -37,7 +42,7 @@ def runs_on(before: str, after: str) -> bool:
     last = before.rpartition("\n")[2]
     if len(last) < MIN_PROSE_CHARACTERS or ends_sentence(last) or ENUMERATOR.match(after):
         return False
-    return after[:1].islower() or (is_cjk(last[-2:]) and is_cjk(after[:2]))
+    return after[:1].islower() or (len(last) > SURE_PROSE_CHARACTERS and not last.endswith((")", ";")))
 
 
 def ends_sentence(text: str) -> bool:

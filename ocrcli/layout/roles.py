@@ -1,147 +1,149 @@
-"""Tells headings, list items, captions and running heads from plain paragraphs."""
+"""Tells headings, list items, captions, footnotes and running heads from plain paragraphs."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import astuple
-
-import numpy as np
+from dataclasses import replace
+from itertools import pairwise
 
 from ocrcli.layout.grey_page import Type
-from ocrcli.layout.paragraphs import Row
-from ocrcli.layout.patterns import BULLET, CAPTION, ENUMERATOR, NOTE, SECTION, ends_sentence
-from ocrcli.layout.runs import TextRun, enclosing
+from ocrcli.layout.paragraphs import usual_type
+from ocrcli.layout.parts import Part
+from ocrcli.layout.patterns import BULLET, CAPTION, ENUMERATOR, NOTE, RAISED, SECTION, ends_sentence, runs_on
+from ocrcli.layout.runs import TextRun
 from ocrcli.results import UNREAD, Kind
 
-Paragraph = Sequence[Row]
-Role = tuple[Kind, int | None]  # with a heading's level or an item's depth
-
 HEADING_SIZE_RATIO, HEADING_WEIGHT_RATIO = 1.22, 1.18  # to the body text; either makes a heading
+FOOTNOTE_SIZE_RATIO = 0.93
 MAX_HEADING_CHARACTERS = 140
 MARGIN_SHARE = 0.11  # of a page's height, in which running heads and feet stand
-MIN_PAGE_EMS = 30  # a lower picture is a crop or a slide, and has no running heads and feet stand
-MIN_PAGE_EMS = 30  # that would fit on a page; a crop or a slide has no running head
+NUMBER_MARGIN_SHARE = 0.18  # and in which a page's number alone may
+MIN_PAGE_EMS = 30  # a lower picture is a crop or a slide, and has no running head
 _PAGE_NUMBER = re.compile(r"^\W*(?:page )?(?:\d{1,5}|[ivxl]+)(?: |\W*$)|[ /-]\d{1,5}\W*$", re.IGNORECASE)
+_NOTE_MARK = re.compile(r"(?:\d{1,3}[.)]?|[*†‡§]+\)?) ?[^\d\s.,]")
+_BEFORE_NOTES = (Kind.PARAGRAPH, Kind.LIST_ITEM, Kind.FORMULA, Kind.CODE)  # after a table, it is the table's
+_LAST = {Kind.FOOTNOTE: 1, Kind.RUNNING_FOOT: 2}  # these follow the page's text, in this order
 
 
-def roles_of(
-    paragraphs: Sequence[Paragraph], others: Sequence[TextRun], page: TextRun, body: Type
-) -> list[Role]:
-    """`others` are the boxes of the page's tables and code."""
-    boxes = [enclosing([row.box for row in paragraph]) for paragraph in paragraphs]
-    running = _running(paragraphs, boxes, others, page, body)
-    kinds = [
-        running.get(index) or _kind(paragraph, boxes[index], boxes[index + 1 : index + 2], body)
-        for index, paragraph in enumerate(paragraphs)
-    ]
-    sizes = [
-        usual_type(each).size for each, kind in zip(paragraphs, kinds, strict=True) if kind is Kind.HEADING
-    ]
-    roles: list[Role] = []
+def with_roles(parts: Sequence[Part], page: TextRun) -> list[Part]:
+    prose = [part for part in parts if part.kind is Kind.PARAGRAPH]
+    if not prose:
+        return list(parts)
+    rows = [row for part in prose for row in part.rows]
+    body = usual_type([row for row in rows if UNREAD not in row.text] or rows)
+    if is_whole_page(page, body.size):
+        _mark_running(parts, page, body)
+    for part, following in zip(prose, [*prose[1:], None], strict=True):
+        part.kind = _kind(part, following, body) if part.kind is Kind.PARAGRAPH else part.kind
+    _mark_footnotes(parts, page, body)
+    joined: list[Part] = []
+    for part in sorted(parts, key=lambda part: _LAST.get(part.kind, 0)):
+        if joined and part.rows and _belong_together(joined[-1], part, body):
+            part = replace(joined[-1], rows=[*joined.pop().rows, *part.rows])
+        joined.append(part)
+    _mark_flow([part for part in joined if not part.kind.interrupts], joined, body)
+    return joined
+
+
+def is_whole_page(page: TextRun, em: float) -> bool:
+    return page.height >= MIN_PAGE_EMS * em and 0.6 < page.width / page.height < 1.6
+
+
+def _mark_flow(text: Sequence[Part], parts: Sequence[Part], body: Type) -> None:
+    """Sets each list item's depth, and marks the paragraphs that a column's end or a figure has divided."""
     margins: list[float] = []  # of the list that is open
-    for paragraph, box, kind in zip(paragraphs, boxes, kinds, strict=True):
-        left = paragraph[0].box.left
-        # An item far to the right is in the next column.
-        near = [at for at in margins if body.size / 2 < left - at < 10 * body.size]
-        margins = [*near, left] if kind is Kind.LIST_ITEM else []
-        level = _level(box.text, usual_type(paragraph).size, sizes) if kind is Kind.HEADING else len(margins)
-        roles.append((kind, level or None))
-    return roles
+    places = {part: index for index, part in enumerate(parts)}
+    for before, part in zip([None, *text], text, strict=False):
+        if before and before.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM) and part.kind is Kind.PARAGRAPH:
+            is_divided = part.box.top < before.box.top or places[part] > places[before] + 1
+            is_alike = len(before.rows) > 1 and 0.85 < part.type.size / before.type.size < 1.18
+            part.continues = is_divided and is_alike and runs_on(before.box.text, part.box.text)
+        if not part.continues:
+            left = part.rows[0].box.left
+            # An item far to the right is in the next column.
+            near = [at for at in margins if body.size / 2 < left - at < 10 * body.size]
+            margins = [*near, left] if part.kind is Kind.LIST_ITEM else []
+            part.level = len(margins) or None
 
 
-def belong_together(a: Paragraph, b: Paragraph, kinds: tuple[Kind, Kind], body: Type) -> bool:
-    """Whether both are lines of one large title, or scattered small labels of one figure."""
-    first, second = usual_type(a), usual_type(b)
-    if kinds == (Kind.HEADING, Kind.HEADING):
-        is_near = 0 < b[0].type.baseline - a[-1].type.baseline < 1.6 * max(first.size, second.size)
-        return is_near and min(first.size, second.size) > 1.4 * body.size and not SECTION.match(b[0].text)
-    is_label = all(len(row.text) < 45 and not ends_sentence(row.text) for row in (a[-1], *b))
-    return kinds == (Kind.PARAGRAPH,) * 2 and is_label and max(first.size, second.size) < 0.85 * body.size
-
-
-def usual_type(paragraph: Paragraph) -> Type:
-    """The median type of the rows, weighted by their length."""
-    lengths = [len(row.text) // 8 + 1 for row in paragraph]
-    measures = np.repeat([astuple(row.type) for row in paragraph], lengths, axis=0)
-    return Type(*np.maximum(np.median(measures, axis=0), 1e-3).tolist())
-
-
-def _kind(paragraph: Paragraph, box: TextRun, following: Sequence[TextRun], body: Type) -> Kind:
-    if CAPTION.match(box.text) and not re.match(r"\S+ \S+ [a-z]+s ", box.text):  # not "Table 2 shows"
-        return Kind.CAPTION
-    if not (has_bullet := BULLET.match(box.text)) and _is_heading(paragraph, box, following, body):
-        return Kind.HEADING
-    return Kind.LIST_ITEM if has_bullet or ENUMERATOR.match(box.text) else Kind.PARAGRAPH
-
-
-def _is_heading(paragraph: Paragraph, box: TextRun, following: Sequence[TextRun], body: Type) -> bool:
-    text, own = box.text, usual_type(paragraph)
-    letters = sum(map(str.isalpha, text))
-    in_parts = any(
-        len(row.runs) > 2 or row.box.width > 1.6 * sum(r.width for r in row.runs) for row in paragraph
+def _belong_together(a: Part, b: Part, body: Type) -> bool:
+    """Whether both are lines of one large title, or scattered small labels."""
+    if a.kind == b.kind == Kind.HEADING:
+        low, high = sorted((a.type.size, b.type.size))
+        is_near = 0 < b.rows[0].type.baseline - a.rows[-1].type.baseline < 1.6 * high
+        return is_near and low > max(1.4 * body.size, 0.65 * high) and not SECTION.match(b.box.text)
+    is_label = all(len(row.text) < 45 and not ends_sentence(row.text) for row in (*a.rows[-1:], *b.rows))
+    return (
+        a.kind == b.kind == Kind.PARAGRAPH and is_label and max(a.type.size, b.type.size) < 0.85 * body.size
     )
-    if (
-        len(paragraph) > 4
-        or len(text) > MAX_HEADING_CHARACTERS
-        or letters < max(2, len(text) / 2.5)
-        or in_parts
-    ):
+
+
+def _kind(part: Part, following: Part | None, body: Type) -> Kind:
+    text = part.box.text
+    if CAPTION.match(text) and not re.match(r"\S+ \S+ [a-z]+s ", text):  # not "Table 2 shows"
+        return Kind.CAPTION
+    if not (has_bullet := BULLET.match(text)) and _is_heading(part, following, body):
+        return Kind.HEADING
+    return Kind.LIST_ITEM if has_bullet or ENUMERATOR.match(text) else Kind.PARAGRAPH
+
+
+def _is_heading(part: Part, following: Part | None, body: Type) -> bool:
+    text, rows = part.box.text, part.rows
+    if len(rows) > 4 or len(text) > MAX_HEADING_CHARACTERS:
+        return False
+    in_parts = any(len(row.runs) > 2 or row.box.width > 1.6 * sum(r.width for r in row.runs) for row in rows)
+    if in_parts or sum(map(str.isalpha, text)) < max(2, len(text) / 2.5):
         return False
     if NOTE.match(text) or text[0].islower() or text[0] in "☐☑" or text.endswith((",", ";", "，")):
         return False
-    if UNREAD in text:  # its type was measured on what may be a picture
+    if UNREAD in text or "=" in text:  # its type was measured on what may be a picture or a formula
         return False
-    size, weight = own.size / body.size, own.weight / body.weight
+    size, weight = part.type.size / body.size, part.type.weight / body.weight
     if size > 1.5:
         return True
-    if text.endswith((".", "。", "?)", "]")) or len(paragraph) > 3 or size < 0.8 or not following:
+    if text.endswith((".", "。", "?)", "]")) or len(rows) > 3 or size < 0.8 or not following:
         return False
-    leads = len(following[0].text) > 40
+    leads = len(following.box.text) > 40
     numbered = bool(SECTION.match(text)) and not ENUMERATOR.match(text)
     stands_out = numbered or text.isupper() or min(size, weight) > 1.08
-    return (
-        size > HEADING_SIZE_RATIO
-        or weight > HEADING_WEIGHT_RATIO
-        or (leads and len(text) < 60 and stands_out)
-    )
+    is_larger = size > HEADING_SIZE_RATIO or weight > HEADING_WEIGHT_RATIO
+    return is_larger or (leads and len(text) < 60 and stands_out)
 
 
-def _level(text: str, size: float, sizes: Sequence[float]) -> int:
-    """A heading's level, from the rank of its size among the page's headings, or from its section number."""
-    rank, last = 0, float("inf")
-    for other in sorted(sizes, reverse=True):
-        if other >= size and other < last / 1.12:
-            rank, last = rank + 1, other
-    number = re.match(r"\w{1,2}((?:\.\d+)+)", text)
-    return min(max(rank, 1 + number[1].count(".") if number else 1), 6)
+def _mark_footnotes(parts: Sequence[Part], page: TextRun, body: Type) -> None:
+    """A footnote starts with a mark, and has nothing but small print below it."""
+
+    def is_note(part: Part) -> bool:
+        is_text = part.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM, Kind.FOOTNOTE)
+        return is_text and (part.type.size < FOOTNOTE_SIZE_RATIO * body.size or part.box.text[:1] in RAISED)
+
+    for before, part in pairwise(parts):
+        box = part.box
+        is_marked = box.text[:1] in RAISED or (_NOTE_MARK.match(box.text) and before.kind in _BEFORE_NOTES)
+        if box.top > page.middle and is_marked and len(box.text) > 12 and is_note(part):
+            column = (each for each in parts if each.box.left < box.right and each.box.right > box.left)
+            below = [
+                each for each in column if each.box.top >= box.top and each.kind is not Kind.RUNNING_FOOT
+            ]
+            for each in below if all(map(is_note, below)) else ():
+                each.kind = Kind.FOOTNOTE
 
 
-def _running(
-    paragraphs: Sequence[Paragraph],
-    boxes: Sequence[TextRun],
-    others: Sequence[TextRun],
-    page: TextRun,
-    body: Type,
-) -> dict[int, Kind]:
-    """Finds running heads and feet: the outermost single lines in a margin, set apart from the rest."""
-    if page.height < MIN_PAGE_EMS * body.size or not 0.6 < page.width / page.height < 1.6:
-        return {}
-    found = {}
-    everything = [*boxes, *others]
+def _mark_running(parts: Sequence[Part], page: TextRun, body: Type) -> None:
+    """Running heads and feet are the outermost single lines in a margin, set apart from the rest."""
     for kind, way, edge in ((Kind.RUNNING_HEAD, 1, page.top), (Kind.RUNNING_FOOT, -1, page.bottom)):
-        depths = [sorted((way * (box.top - edge), way * (box.bottom - edge))) for box in everything]
+        depths = [sorted((way * (part.box.top - edge), way * (part.box.bottom - edge))) for part in parts]
         reach = min(far for _, far in depths)
-        outer = [index for index, (near, _) in enumerate(depths) if near < reach]
         inner = min((near for near, _ in depths if near >= reach), default=0)
-        if reach > MARGIN_SHARE * page.height or inner - reach < 0.7 * body.size:
-            continue
-        for index in (index for index in outer if index < len(boxes) and len(paragraphs[index]) == 1):
-            text, own = boxes[index].text, usual_type(paragraphs[index])
-            is_plain = (
-                own.size < 1.03 * body.size and own.weight < 1.1 * body.weight and text[-1:] not in ".:"
-            )
-            is_numbered = _PAGE_NUMBER.search(text) and own.size < 1.4 * body.size
-            is_note = kind is Kind.RUNNING_FOOT and len(text) > 30 and text.endswith(".")
+        for part, (near, _) in zip(parts, depths, strict=True):
+            text = part.box.text
+            margin = (NUMBER_MARGIN_SHARE if text.isdecimal() else MARGIN_SHARE) * page.height
+            is_outer = near < reach < margin and inner - reach > 0.7 * body.size
+            if not is_outer or part.kind is not Kind.PARAGRAPH or len(part.rows) > 1:
+                continue
+            size, weight = part.type.size / body.size, part.type.weight / body.weight
+            is_plain = size < 1.03 and weight < 1.1 and text[-1:] not in ".:"
+            is_numbered = _PAGE_NUMBER.search(text) and (size < 1.4 or (way < 0 and text.isdecimal()))
+            is_note = way < 0 and (text[:1] in RAISED or (len(text) > 30 and text.endswith(".")))
             is_section = SECTION.match(text) and way > 0 and not is_plain
             if (is_plain or is_numbered) and not (is_note or is_section or CAPTION.match(text)):
-                found[index] = kind
-    return found
+                part.kind = kind

@@ -23,6 +23,8 @@ def grouped(items: Iterable[T], is_apart: Callable[[list[T], T], bool]) -> list[
 
 def rows_of(runs: Sequence[R]) -> list[list[R]]:
     """Top to bottom, each from left to right."""
+    if len(runs) < 2:
+        return [list(runs)] * len(runs)
     rows = grouped(sorted(runs, key=lambda run: (run.middle, run.left)), lambda row, run: not _fits(run, row))
     return [sorted(row, key=lambda run: run.left) for row in rows]
 
@@ -35,4 +37,6 @@ def _fits(run: TextRun, row: Sequence[TextRun]) -> bool:
     nearest = min(row[-RECENT_RUNS:], key=lambda other: max(other.left - run.right, run.left - other.right))
     shared = min(run.bottom, nearest.bottom) - max(run.top, nearest.top)
     stacked = min(run.right, nearest.right) - max(run.left, nearest.left) > min(run.width, nearest.width) / 2
-    return shared > min(run.height, nearest.height) / 2 and not stacked
+    return shared > min(run.height, nearest.height) / 2 and not (
+        stacked and abs(run.middle - nearest.middle) > shared / 4
+    )

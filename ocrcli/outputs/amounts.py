@@ -18,7 +18,8 @@ _FRAME = re.compile(
 )
 _DIGITS = {
     sign: re.compile(
-        rf"(?P<whole>0|[1-9]\d*|[1-9]\d{{0,2}}(?P<group>[{other}'’ \xa0\u202f])\d{{3}}(?:(?P=group)\d{{3}})*|)"
+        rf"(?P<whole>0|[1-9]\d*|"
+        rf"[1-9]\d{{0,2}}(?P<group>[{other}'’ \xa0\u202f])\d{{3}}(?:(?P=group)\d{{3}})*|)"
         rf"(?:[{sign}](?P<fraction>\d+))?"
     )
     for sign, other in (".,", ",.")

@@ -14,8 +14,6 @@ from ocrcli.outputs.running_lines import Repeats, running_phrases
 from ocrcli.outputs.writer import IN_MEMORY, Emit, Subject, Writer
 from ocrcli.results import Block, Cell, Kind, Page
 
-MARGINAL = (Kind.RUNNING_HEAD, Kind.RUNNING_FOOT, Kind.FOOTNOTE, Kind.LINE_NUMBERS)
-FLOATING = (*MARGINAL, Kind.CAPTION, Kind.FIGURE, Kind.TABLE)  # these may stand within a sentence
 MAX_WAITING = 40  # blocks that wait for a paragraph's end; this bounds the memory
 
 
@@ -61,7 +59,7 @@ def _with_tables_joined(blocks: Iterable[tuple[int, Block]]) -> Iterator[tuple[i
         if held and page == last_page + 1 and block.cells and (more := continued(cells, block.cells)):
             cells += more
             last_page = page
-        elif held and page <= last_page + 1 and block.kind in MARGINAL:
+        elif held and page <= last_page + 1 and block.kind.is_marginal:
             held.append((page, block))
         else:
             yield from released()
@@ -74,7 +72,7 @@ def _with_paragraphs_joined(blocks: Iterable[tuple[int, Block]]) -> Iterator[Blo
     held: list[Block] = []  # a paragraph, and what has stood in its way
     last_page = 0
     for page, block in blocks:
-        if held and block.kind in FLOATING and len(held) < MAX_WAITING:
+        if held and block.kind.interrupts and len(held) < MAX_WAITING:
             held.append(block)
             continue
         texts = (held and held[0].text) or "", block.text or ""

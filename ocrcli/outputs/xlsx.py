@@ -1,4 +1,4 @@
-"""A workbook with a sheet for each table. Every cell is written as a number or as text, never as a formula."""
+"""A workbook with a sheet for each table. Every cell is a number or text, and never a formula."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

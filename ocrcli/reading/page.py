@@ -45,7 +45,7 @@ def read_page(
     on_paper = is_paper(image.pixels, regions)
     if has_writing and on_paper:
         shown += (Region(region.polygon, 0, UNREAD, 0) for region in unread)
-    layout = laid_out(shown, image.pixels, on_paper=on_paper, find_checkboxes=model.needs_ink_rules)
+    layout = laid_out(shown, image.pixels, on_paper=on_paper)
 
     def onto_page(polygon: Polygon) -> Polygon:
         return tuple((min(max(float(x), 0.0), width), min(max(float(y), 0.0), height)) for x, y in polygon)

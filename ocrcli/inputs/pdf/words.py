@@ -17,6 +17,8 @@ SPACE_EMS = 0.13  # a wider gap is a space
 SCRIPT_GAP_EMS = 0.3  # the widest that word processors leave between Latin and CJK
 DIGIT_EMS = 0.7  # the height of a digit
 LINE_GAP_HEIGHTS = 1.2  # a wider gap ends a line, as between columns
+FIXED_PITCH_EMS = 0.5  # only a font of fixed pitch makes a narrow sign wider
+_NARROW_SIGNS = frozenset("().,:;[]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": "-"})
 # Fonts draw Thai's SARA AM as a ring and a stroke, with the tone mark on either side of the ring.
 _SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)[\u0e32\u0e33]")
@@ -79,7 +81,8 @@ def _words(glyphs: Iterable[Glyph]) -> Iterator[GlyphWord]:
     last = None  # the glyph that reaches furthest
     for glyph in glyphs:
         is_space = glyph.text in SPACES
-        if last and (is_space or (_is_apart(last, glyph) if glyph.spaced is None else glyph.spaced)):
+        is_apart = last and (_is_apart(last, glyph) if glyph.spaced is None else glyph.spaced)
+        if last and (is_space or (is_apart and not _is_padding(last, glyph))):
             yield GlyphWord.of(word)
             word, last = [], None
         if not is_space:
@@ -88,6 +91,15 @@ def _words(glyphs: Iterable[Glyph]) -> Iterator[GlyphWord]:
                 last = glyph
     if word:
         yield GlyphWord.of(word)
+
+
+def _is_padding(last: Glyph, glyph: Glyph) -> bool:
+    """Listings spread their letters out. In a font of fixed pitch, a real space is as wide as a letter."""
+    sign = last if last.text in _NARROW_SIGNS else glyph
+    pitch = sign.stop - sign.start
+    is_fixed = sign.text in _NARROW_SIGNS and pitch > FIXED_PITCH_EMS * sign.size
+    is_next = last.baseline == glyph.baseline and last.source.font == glyph.source.font
+    return is_fixed and is_next and 0 <= glyph.start - last.stop < 0.6 * pitch
 
 
 def _reaches_beyond(last: Glyph, glyph: Glyph) -> bool:

@@ -9,7 +9,8 @@ from statistics import median
 import numpy as np
 import shapely
 
-from ocrcli.layout.patterns import CAPTION, NOTE, is_figure, is_marker
+from ocrcli.layout.code import code_spans
+from ocrcli.layout.patterns import CAPTION, LABEL, NOTE, is_figure, is_marker
 from ocrcli.layout.rows import grouped, rows_of
 from ocrcli.layout.rules import Rule, Rules
 from ocrcli.layout.runs import TextRun, enclosing
@@ -132,8 +133,12 @@ class TableFinder:
             sides = (min(left, text.left), max(right, text.right)) if rules else (text.left, text.right)
             box = TextRun((), "", sides[0], min([text.top, *own]), sides[1], max([text.bottom, *own]))
             table = table_of(phrases, box, self._rules.within(box, unit / 2), unit, is_grid=False)
-            if _is_aligned_text(table, bool(rules), unit):
-                yield table, list(dict.fromkeys(owners[phrase] for phrase in phrases))
+            members = list(dict.fromkeys(owners[phrase] for phrase in phrases))
+            # A listing may have a frame, and its letters stand in columns.
+            if _is_aligned_text(table, bool(rules), unit) and not (
+                rules and any(code_spans(rows_of(members)))
+            ):
+                yield table, members
 
     def _stretches(
         self, rows: list[PhraseRow], left: float, right: float, rules: Sequence[float]
@@ -229,6 +234,9 @@ def _is_aligned_text(table: Table, is_ruled: bool, unit: float) -> bool:
     long_cells = sum(len(cell.phrases) > 12 for cell in filled)
     if table.crossings > 0.2 * len(filled) or long_cells > len(filled) / 3:
         return False
+    texts = [enclosing(cell.phrases).text for cell in filled if cell.rows[0]]
+    if sum(bool(LABEL.search(text)) and ":" in text[:-1] for text in texts) > max(len(texts) / 4, 1):
+        return False  # a form, whose labels share their cells with their values
     first, *others = (columns[index] for index in sorted(columns))
     figures = sum(is_figure(cell.text) for column in others for cell in column) / sum(map(len, others))
     if len(others) == 1 and figures < 0.5 and 2 * sum(is_marker(cell.text) for cell in first) > len(first):

@@ -11,7 +11,7 @@ from ocrcli.layout.rows import rows_of
 from ocrcli.layout.rules import Rules
 from ocrcli.layout.runs import TextRun
 from ocrcli.layout.tables.lines import Divider, drawn, gutters, records
-from ocrcli.layout.tables.phrases import NARROW_GAP_HEIGHTS, Phrase, gap_between, parted
+from ocrcli.layout.tables.phrases import NARROW_GAP_HEIGHTS, Phrase, gap_between, parted, with_currency_signs
 
 SIDE_SHARE = 0.5  # of a cell's side, which a rule must cover to separate two cells
 COLUMN_SHARE = 0.25  # of the table's height, which an upright rule must cover to separate two columns
@@ -43,6 +43,7 @@ class Table:
 
 def table_of(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: float, *, is_grid: bool) -> Table:
     """With `is_grid`, upright rules separate the columns. Otherwise white space does."""
+    phrases = with_currency_signs(phrases)
     columns = _ruled_columns(phrases, box, rules, unit) if is_grid else gutters(rows_of(phrases), unit)
     placed = [each for phrase in phrases for each in _in_columns(phrase, columns)]
     rows = _row_dividers(placed, box, rules, unit, is_grid)
@@ -84,7 +85,7 @@ def _ruled_columns(phrases: Sequence[Phrase], box: TextRun, rules: Rules, unit: 
     for part in parts.values():
         lines = rows_of(part)
         several = [line for line in lines if len(line) > 1 and is_figure(line[-1].text)]
-        if len(several) >= max(3, 0.6 * len(lines)):
+        if len(several) >= max(3, 0.3 * len(lines)):
             ruled += gutters(lines, unit)
     return sorted(ruled, key=lambda divider: divider.at)
 
@@ -110,6 +111,7 @@ def _row_dividers(
     placed: Sequence[tuple[Phrase, int, int]], box: TextRun, rules: Rules, unit: float, is_grid: bool
 ) -> list[Divider]:
     ruled = drawn(rules.level, unit, box.top + unit / 2, box.bottom - unit / 2)
+    ruled = [each for each in ruled if not _is_shading(each, ruled, [own[0] for own in placed], box)]
     edges, bands = [each.at for each in ruled], defaultdict(list)
     for each in placed:
         bands[bisect(edges, each[0].middle)].append(each)
@@ -122,6 +124,15 @@ def _row_dividers(
         is_head = len(bands) > 1 and number < max(bands) and number <= min(bands) + (not is_ruled)
         dividers += [Divider(y, y) for y in records(band, is_ruled, is_head, unit)]
     return sorted(dividers, key=lambda divider: divider.at)
+
+
+def _is_shading(divider: Divider, others: Sequence[Divider], phrases: Sequence[Phrase], box: TextRun) -> bool:
+    """A short rule with no text under it is the edge of a cell's shading."""
+    if divider.share(box.left, box.right) > SIDE_SHARE:
+        return False
+    end = next((each.at for each in others if each.at > divider.at), box.bottom)
+    below = (each for each in phrases if divider.at < each.middle < end)
+    return not any(divider.share(each.left, each.right) for each in below)
 
 
 def _unruled_areas(

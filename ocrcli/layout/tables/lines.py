@@ -104,7 +104,8 @@ def records(
     figures = [{column for column, text in line.items() if column and is_figure(text)} for line in texts]
     stacked = [n for n in Counter(column for line in figures for column in line).values() if n > 1]
     filled = {column for line in texts for column in line}
-    has_records = bool(stacked) and (not is_ruled or 2 * len(stacked) >= len(filled) > 1)
+    is_listed = all(0 in line and own for line, own in zip(texts, figures, strict=True))
+    has_records = bool(stacked) and (not is_ruled or is_listed or 2 * len(stacked) >= len(filled) > 1)
     middles = [median(phrase.middle for phrase in line) for line in lines]
     if is_head and len(lines) <= HEADER_LINES and max(stacked, default=0) < 3:
         spanning = [any(len(set(columns[id(phrase)])) > 1 for phrase in line) for line in lines]

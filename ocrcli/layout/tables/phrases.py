@@ -1,18 +1,20 @@
 """The words that stand together, as those of one cell do."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ocrcli.layout.patterns import BULLETS, is_figure
-from ocrcli.layout.rows import grouped
+from ocrcli.layout.rows import grouped, rows_of
 from ocrcli.layout.runs import TextRun, enclosing
 
+CURRENCY_SIGNS = frozenset("$€£¥₹")
 WIDE_GAP_HEIGHTS = 0.75  # separates any two words
 NARROW_GAP_HEIGHTS = 0.45  # separates two figures, or two words across a column's edge
 SIGN_GAP_HEIGHTS = 3  # separates a bullet, a checkbox or a currency sign from what follows it
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Phrase(TextRun):
     words: tuple[TextRun, ...] = ()  # in the order of their text
 
@@ -31,6 +33,20 @@ def phrases_of(words: Iterable[TextRun]) -> list[Phrase]:
     return parted((word for word in words if len(word.text) < 3 or word.text.strip(".…")), _are_apart)
 
 
+def with_currency_signs(phrases: Sequence[Phrase]) -> list[Phrase]:
+    """Gives a sign that is set flush left to the figure after it. It then makes no column of its own."""
+    if not any(phrase.text in CURRENCY_SIGNS for phrase in phrases):
+        return list(phrases)
+    joined: list[Phrase] = []
+    for row in rows_of(phrases):
+        for before, phrase in pairwise([None, *row]):
+            if before and before.text in CURRENCY_SIGNS and is_figure(phrase.text):
+                whole = replace(enclosing([joined.pop(), phrase]), left=phrase.left)
+                phrase = Phrase.of([replace(whole, text=before.text + phrase.text)])
+            joined.append(phrase)
+    return joined
+
+
 def gap_between(a: TextRun, b: TextRun) -> float:
     """In line heights."""
     return max(b.left - a.right, a.left - b.right) / min(a.height, b.height)
@@ -38,7 +54,7 @@ def gap_between(a: TextRun, b: TextRun) -> float:
 
 def _are_apart(a: TextRun, b: TextRun) -> bool:
     gap = gap_between(a, b)
-    if a.text in BULLETS or a.text in "$€£☐☑":
+    if a.text in BULLETS or a.text in CURRENCY_SIGNS or a.text in "☐☑":
         return gap > SIGN_GAP_HEIGHTS
     if is_figure(a.text) and is_figure(b.text):
         thousands = a.text.lstrip("-").isdigit() and len(a.text) < 4 and len(b.text.split(",")[0]) == 3
