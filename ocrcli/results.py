@@ -19,6 +19,12 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
+class Face:
+    size: float  # of an em, in pixels
+    fixed_pitch: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Region:
     """One piece of text: a line, or a word for models that find words."""
 
@@ -35,6 +41,7 @@ class Region:
     typed: bool = False  # a PDF's own text, taken as it is
     script: str | None = None  # ISO 15924; for unread text, only if that is why
     on_paper: bool | None = None  # a model's verdict on the whole page, for the core; results don't keep it
+    face: Face | None = None  # what a PDF says of its own text's type, for layout; results don't keep it
 
     def moved(self, move: Callable[[Polygon], Polygon]) -> Self:
         """The same region with all its geometry passed through `move`."""

@@ -30,6 +30,14 @@ class TypedWord:
     over_picture: bool
     guessed: str  # those of its characters that are only the codes of glyphs with no Unicode
     content_id: int | None  # the MCID by which a tagged PDF's structure tree refers to it
+    size: float  # of an em, in pixels
+    fixed_pitch: bool  # its font gives all letters one width
+
+
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    title: str
+    depth: int  # in the outline, from 1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -37,6 +45,7 @@ class PdfPage:
     to_pdf: Array  # the (2, 3) map from pixels to the page's own coordinates
     words: Sequence[TypedWord]
     has_drawings: bool  # pictures, outlines or annotations, which may show more text
+    bookmarks: Sequence[Bookmark] = ()  # those that lead to this page
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,6 +1,5 @@
 """Turns the parts of a page into the result's blocks, and numbers their regions."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, groupby, pairwise
@@ -10,13 +9,11 @@ from ocrcli.layout.frame import Frame
 from ocrcli.layout.levels import HeadingLevels
 from ocrcli.layout.paragraphs import is_full
 from ocrcli.layout.parts import Part
-from ocrcli.layout.patterns import BULLET, LABEL
+from ocrcli.layout.patterns import BULLET, LABEL, LEADER
 from ocrcli.layout.reflow import Vocabulary, reflowed
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.tables.grid import Table
 from ocrcli.results import Block, Cell, Kind, Region
-
-_LEADER = re.compile(r"(?:[.…] ?){2,} \w+$")  # as in a table of contents
 
 
 def finished(
@@ -77,7 +74,7 @@ def _text(part: Part, vocabulary: Vocabulary) -> str:
     is_prose &= 3 * sum(" " in row.text for row in rows) > len(rows)
     for before, row in pairwise(rows):
         wraps = (before.is_long or is_prose) and is_full(before, row, right) and len(before.runs) < 3
-        wraps &= not _LEADER.search(before.text)
+        wraps &= not LEADER.search(before.text)
         wraps &= not (LABEL.match(row.text) and ":" in before.text)  # the next field of a form
         if part.kind is Kind.PARAGRAPH and not (wraps or (is_prose and row.text[:1].islower())):
             lines.append([])

@@ -20,11 +20,12 @@ SIGNS = re.compile(
     | </?[a-z]+\b.*> | ^[a-z_]+:  # markup and settings""",
     re.VERBOSE,
 )
+_PROSE = re.compile(r"(?:\b[A-Za-z]+,? ){6}|https?://")
 
 
 def code_spans(rows: Sequence[RunRow]) -> Iterator[range]:
     """The stretches of rows that are code."""
-    signed = [any(SIGNS.search(run.text) for run in row) for row in rows]
+    signed = [any(SIGNS.search(run.text) and not _PROSE.search(run.text) for run in row) for row in rows]
     pitches = [_pitch(row) for row in rows]
     known = [pitch for pitch, sign in zip(pitches, signed, strict=True) if pitch and sign]
     if len(known) < 2:
@@ -41,11 +42,20 @@ def code_spans(rows: Sequence[RunRow]) -> Iterator[range]:
                 yield range(own[0], own[-1] + 1)
 
 
+def typed_code_spans(rows: Sequence[RunRow], is_fixed: Sequence[bool]) -> Iterator[range]:
+    """The stretches of rows in a font of fixed pitch. A lone one may be a URL that a paragraph wraps."""
+    for fixed, group in groupby(range(len(rows)), is_fixed.__getitem__):
+        first, *others = group
+        own, above = rows[first][0], rows[max(first - 1, 0)]
+        if fixed and (others or own.left > above[0].left + own.height or above[-1].text.endswith(":")):
+            yield range(first, first + len(others) + 1)
+
+
 def indented(rows: Sequence[RunRow]) -> str:
     """The text of the rows, with their indentation and blank lines."""
-    pitch = median(filter(None, map(_pitch, rows)))
+    pitch = median(list(filter(None, map(_pitch, rows))) or [max(0.6 * rows[0][0].height, 1)])
     columns = _columns([run.left for row in rows for run in row], pitch)
-    leading = median(b[0].middle - a[0].middle for a, b in pairwise(rows))
+    leading = median([b[0].middle - a[0].middle for a, b in pairwise(rows)] or [1])
     lines = []
     for before, row in pairwise([rows[0], *rows]):
         lines += [""] * min(round((row[0].middle - before[0].middle) / max(leading, 1)) - 1, 2)

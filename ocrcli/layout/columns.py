@@ -75,13 +75,13 @@ def _splits(stacks: list[Stack]) -> Iterator[Split]:
         edges[round(run.left / height)].append(run.left)
     for lefts in sorted(edges.values(), key=len, reverse=True)[:EDGES_TRIED]:
         x = min(lefts) - height / 10
-        crossing = {each for each in stacks if each.box.left + height / 2 < x < each.box.right - 0.7 * height}
+        crossing = {each for each in stacks if each.box.left + height < x < each.box.right - 0.7 * height}
         walls, bands = sorted(each.box.middle for each in crossing), defaultdict(list)
         for stack in (each for each in stacks if each not in crossing):
             bands[bisect(walls, stack.box.middle)].append(stack)
         for band in (_without_margins(each, height) for each in bands.values() if len(each) > 1):
-            left = [each for each in band if each.box.left + height / 2 < x]
-            right = [each for each in band if each.box.left + height / 2 >= x]
+            left = [each for each in band if each.box.left + each.box.right < 2 * x]
+            right = [each for each in band if each.box.left + each.box.right >= 2 * x]
             if len(_flat(left)) > 1 and len(_flat(right)) > 1:
                 taken = set(band)
                 rest, middle = [each for each in stacks if each not in taken], band[0].box.middle

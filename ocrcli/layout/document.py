@@ -9,7 +9,7 @@ from statistics import median
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import extent
-from ocrcli.layout.code import code_spans
+from ocrcli.layout.code import code_spans, typed_code_spans
 from ocrcli.layout.columns import columns_of
 from ocrcli.layout.figures import figures_among
 from ocrcli.layout.formulas import formula_spans
@@ -53,6 +53,10 @@ class DocumentLayout:
         self._change(cut_before([*texts, *after_gutters(self._words, self._page)], regions, self._words))
         self._change(with_initials(self.regions, self._words, unit))
         self._wholes: dict[TextRun, Part] = {}  # tables and figures, by the run that stands for each
+        # Where a PDF's prose has letters of one width too, that does not tell code.
+        self._has_plain_type = any(
+            r.face and not r.face.fixed_pitch and len(r.text or "") > 40 for r in regions
+        )
 
     def _place(self, regions: Sequence[Region], frame: Frame) -> None:
         self.regions, self.frame, self._words = regions, frame, frame.words(regions)
@@ -95,7 +99,7 @@ class DocumentLayout:
                 yield item
                 continue
             spans = {n: (Kind.FORMULA, span) for span in formula_spans(item) for n in span}
-            spans |= {n: (Kind.CODE, span) for span in code_spans(item) for n in span}
+            spans |= {n: (Kind.CODE, span) for span in self._code_spans(item) for n in span}
             for found, numbers in groupby(range(len(item)), spans.get):
                 rows = [item[number] for number in numbers]
                 yield from [_unmeasured(found[0], rows)] if found else self._in_text(rows, finder)
@@ -135,8 +139,19 @@ class DocumentLayout:
         yield from [*[rows] * bool(rows), *waiting]
 
     def _paragraphs(self, rows: RunRows) -> Iterator[Part]:
-        measured = [Row(row, self._page.type_of(row)) for row in rows]
-        return (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(measured))
+        return (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(list(map(self._measured, rows))))
+
+    def _measured(self, row: list[TextRun]) -> Row:
+        ink, face = self._page.type_of(row), self.regions[max(row, key=lambda run: run.width).members[0]].face
+        return Row(row, replace(ink, size=face.size) if face else ink)
+
+    def _code_spans(self, rows: RunRows) -> Iterator[range]:
+        faces = [[self.regions[index].face for run in row for index in run.members] for row in rows]
+        if self._has_plain_type and 2 * sum(map(any, faces)) > len(rows):
+            return typed_code_spans(
+                rows, [any(own) and all(f.fixed_pitch for f in own if f) for own in faces]
+            )
+        return code_spans(rows)
 
 
 def _table(found: Found) -> Part:

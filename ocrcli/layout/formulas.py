@@ -13,6 +13,7 @@ MAX_WORD_SHARE = 0.4  # of a formula's characters, which may be in words
 _RELATION = re.compile(r"\S ?[=≈≡≠≤≥∝∈⊂] ?\S|[∑∏∫√∂∇]|^=|=$")
 _NUMBER = re.compile(r"(?:^| )\([A-Z]?\.?\d{1,3}(?:\.\d+)?[a-z]?\)$")
 _WORD = re.compile(r"[A-Za-zÀ-ɏЀ-ӿ]{4,}|[\u0590-\u1cff\u3040-\ud7ff]")
+_NOT_MATHS = re.compile(r'"|://|(?:\b[a-z]{2,},? ){4}')
 _FUNCTION = re.compile(r"\b(?:arc|soft|arg)?(?:sin|cos|tan|max|min|log)h?\b")
 
 
@@ -22,6 +23,7 @@ def formula_spans(rows: Sequence[Sequence[TextRun]]) -> Iterator[range]:
     wordy = [
         len("".join(_WORD.findall(_FUNCTION.sub("", b.text)))) > MAX_WORD_SHARE * len(b.text) for b in boxes
     ]
+    wordy = [own or bool(_NOT_MATHS.search(box.text)) for own, box in zip(wordy, boxes, strict=True)]
     prose = [box for box, row, own in zip(boxes, rows, wordy, strict=True) if own and len(row[0].text) > 40]
     if not prose:
         return

@@ -1,17 +1,21 @@
 """Gives headings their levels, on one page or through a whole document."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import log
 
+from ocrcli.inputs.page import Bookmark
 from ocrcli.layout.patterns import SECTION
-from ocrcli.results import Block
+from ocrcli.results import Block, Kind
 
 STEP = 1.03  # sizes are counted in steps of this ratio
 ALIKE_STEPS = 3  # sizes that differ by no more are one size, as measured twice
 MAX_LEVEL = 6
+_NUMBER = re.compile(
+    r"^(?:[^\W\d]+ )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:]?\s+"
+)  # such as "2.1" or "Appendix A"
 
 
 class HeadingLevels:
@@ -34,15 +38,39 @@ class HeadingLevels:
         has_title = top is not None and 1 in sizes and bool(ranks) and ranks[0] - top > ALIKE_STEPS
 
         def level(block: Block) -> int:
-            size = _size(block)
+            size, depth = _size(block), _depth(block)
+            # In small type, a number is that of a step or an item.
+            if block.outline_depth or (depth and sizes[depth] - size <= 2 * ALIKE_STEPS):
+                return has_title + depth
             if not sizes:
                 return sum(rank >= size for rank in ranks)
-            if has_title and not _depth(block) and size >= ranks[0] - ALIKE_STEPS:
+            if has_title and size >= ranks[0] - ALIKE_STEPS:
                 return 1
             larger = [depth for depth, other in sizes.items() if other - size > ALIKE_STEPS]
-            return has_title + (_depth(block) or max(larger, default=0) + 1)
+            return has_title + max(larger, default=0) + 1
 
-        return [replace(each, level=min(level(each), MAX_LEVEL)) if each.size else each for each in blocks]
+        return [
+            replace(each, level=min(level(each), MAX_LEVEL)) if each.kind is Kind.HEADING else each
+            for each in blocks
+        ]
+
+
+def with_bookmarks(blocks: Sequence[Block], bookmarks: Sequence[Bookmark]) -> list[Block]:
+    """Makes a heading of the block that each bookmark names. A bookmark may leave out the number."""
+    result, places = list(blocks), defaultdict[str, list[int]](list)
+    for index, block in enumerate(blocks if bookmarks else ()):
+        if block.text and block.kind in (Kind.HEADING, Kind.PARAGRAPH, Kind.LIST_ITEM):
+            places[_key(block.text)].append(index)
+    for bookmark in bookmarks:
+        if (key := _key(bookmark.title)) and (own := places[key]):
+            own.remove(index := min(own, key=lambda index: blocks[index].kind is not Kind.HEADING))
+            depth, level = bookmark.depth, min(bookmark.depth, MAX_LEVEL)
+            result[index] = replace(blocks[index], kind=Kind.HEADING, level=level, outline_depth=depth)
+    return result
+
+
+def _key(title: str) -> str:
+    return "".join(filter(str.isalnum, _NUMBER.sub("", title))).casefold()
 
 
 def _size(block: Block) -> int:

@@ -20,6 +20,7 @@ CAPTION = re.compile(
     f"(?:{_FIGURES}|tab(?:le|elle|leau|la|ela)?|listing|таблица|表|표){_CAPTION_NUMBER}", re.IGNORECASE
 )
 NOTE = re.compile(r"(?:(?:other |data )?sources?|notes?|资料来源|注)\s*[:：.]", re.IGNORECASE)
+LEADER = re.compile(r"(?:[.…] ?){2,} ?\w+$")  # as in a table of contents
 LABEL = re.compile(r"[^\W\d_a-z][\w./#'-]*(?: [\w./#'-]+){0,3} ?[:：]")  # of a form's field
 _FIGURE = re.compile(
     r"[^\w]*\d[\d\s.,:/%()±×·x+−–⁰¹²³⁴-⁹⁻-]*[^\d]{0,3}|[-–—−†‡#*.…]+|n\.?/?a\.?", re.IGNORECASE

@@ -8,7 +8,17 @@ from itertools import pairwise
 from ocrcli.layout.grey_page import Type
 from ocrcli.layout.paragraphs import usual_type
 from ocrcli.layout.parts import Part
-from ocrcli.layout.patterns import BULLET, CAPTION, ENUMERATOR, NOTE, RAISED, SECTION, ends_sentence, runs_on
+from ocrcli.layout.patterns import (
+    BULLET,
+    CAPTION,
+    ENUMERATOR,
+    LEADER,
+    NOTE,
+    RAISED,
+    SECTION,
+    ends_sentence,
+    runs_on,
+)
 from ocrcli.layout.runs import TextRun
 from ocrcli.results import UNREAD, Kind
 
@@ -88,7 +98,7 @@ def _kind(part: Part, following: Part | None, body: Type) -> Kind:
 
 def _is_heading(part: Part, following: Part | None, body: Type) -> bool:
     text, rows = part.box.text, part.rows
-    if len(rows) > 4 or len(text) > MAX_HEADING_CHARACTERS:
+    if len(rows) > 4 or len(text) > MAX_HEADING_CHARACTERS or LEADER.search(text):
         return False
     in_parts = any(len(row.runs) > 2 or row.box.width > 1.6 * sum(r.width for r in row.runs) for row in rows)
     if in_parts or sum(map(str.isalpha, text)) < max(2, len(text) / 2.5):

@@ -112,21 +112,30 @@ def _chains(links: Sequence[tuple[float, int, int]], order: Sequence[int]) -> li
 
 
 def _links(strokes: Sequence[Stroke]) -> list[tuple[float, int, int]]:
-    starts, heights = [each.centre[0] for each in strokes], [each.height for each in strokes]
-    near = _near([each.centre[-1] for each in strokes], starts, [CURVE_GAP_HEIGHTS * h for h in heights])
+    starts, ends = ([each.centre[at] for each in strokes] for at in (0, -1))
+    heights = [each.height for each in strokes]
+    near = _near(ends, starts, [CURVE_GAP_HEIGHTS * height for height in heights])
     links = [(gap, a, b) for a, b in near if a != b and (gap := _gap(strokes[a], strokes[b])) < math.inf]
     long = {n for n, each in enumerate(strokes) if each.length > WORD_ASPECT * each.height}
-    gaps = {b: (starts[b][0] - strokes[a].centre[-1][0]) / heights[b] for _, a, b in links if long & {a, b}}
-    first_in_line = set[int]()
-    for own in flush_chains(starts, heights) if gaps else ():
-        # A gap is a gutter if the lines above and below leave it open too.
-        for at, b in enumerate(own if len(own) >= MIN_COLUMN_LINES else ()):
+    lines = [(a, b, (starts[b][0] - ends[a][0]) / heights[b]) for _, a, b in links if long & {a, b}]
+    if not lines:
+        return links
+    firsts = _at_gutters(starts, heights, {b: gap for _, b, gap in lines})
+    lasts = _at_gutters(ends, heights, {a: gap for a, _, gap in lines})
+    return [(gap, a, b) for gap, a, b in links if not (long & {a, b} and (a in lasts or b in firsts))]
+
+
+def _at_gutters(points: Sequence[Point], heights: Sequence[float], gaps: dict[int, float]) -> set[int]:
+    """The ends of lines that stand at a column's edge. `gaps` are to the text beside them, in heights."""
+    found = set[int]()
+    for own in (own for own in flush_chains(points, heights) if len(own) >= MIN_COLUMN_LINES):
+        for at, end in enumerate(own):
             if median(gaps.get(other, 1) for other in own[max(at - 1, 0) : at + 2]) > MIN_GUTTER_HEIGHTS:
-                first_in_line.add(b)
-        breaks = [n for n, b in enumerate(own) if starts[b][1] - starts[own[n - 1]][1] > 2 * heights[b]]
+                found.add(end)
+        breaks = [n for n, end in enumerate(own) if points[end][1] - points[own[n - 1]][1] > 2 * heights[end]]
         for start, stop in pairwise([0, *breaks, len(own)]):
-            first_in_line.update(own[start:stop] if stop - start >= SURE_COLUMN_LINES else ())
-    return [(gap, a, b) for gap, a, b in links if b not in first_in_line or not long & {a, b}]
+            found.update(own[start:stop] if stop - start >= SURE_COLUMN_LINES else ())
+    return found
 
 
 def _gap(a: Stroke, b: Stroke) -> float:

@@ -13,6 +13,7 @@ from ocrcli.geometry.polygons import bounds, elongation, shifted
 from ocrcli.geometry.turning import FindRegions
 from ocrcli.inputs.options import Crop
 from ocrcli.inputs.page import PageImage
+from ocrcli.layout.levels import with_bookmarks
 from ocrcli.layout.order import laid_out
 from ocrcli.lines.spotters.turning import whole_page
 from ocrcli.plugin import Model, ScriptFinder, Task
@@ -55,12 +56,13 @@ def read_page(
         is_within = region.typed and onto_page(region.polygon) == region.polygon
         # Control points stay as they are: they may lie outside the page while their curve is inside.
         within = region if is_within else replace(region.moved(onto_page), bezier=region.bezier)
-        return replace(within, script=region.text and main_script(region.text), on_paper=None)
+        return replace(within, script=region.text and main_script(region.text), on_paper=None, face=None)
 
     clipped, placeholders = _placeholders_apart(map(finished, layout.regions))
     outlines = tuple(onto_page(region.polygon) for region in unread)
     causes = tuple(region.script or COMMON for region in unread)
-    blocks = tuple(replace(block, polygon=onto_page(block.polygon)) for block in layout.blocks)
+    outlined = with_bookmarks(layout.blocks, image.pdf.bookmarks if image.pdf else ())
+    blocks = tuple(replace(block, polygon=onto_page(block.polygon)) for block in outlined)
     return Page(
         image.index,
         width,

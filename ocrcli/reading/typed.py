@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from statistics import median_high
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from ocrcli.geometry.turning import FindRegions
 from ocrcli.inputs.page import PdfPage, TypedWord
 from ocrcli.plugin import ScriptFinder
 from ocrcli.reading.typed_check import LEGIBLE_PIXELS, confirmed
-from ocrcli.results import Region, Word
+from ocrcli.results import Face, Region, Word
 from ocrcli.writing.bidi import has_right_to_left
 
 VISIBLE_LEVELS = 16  # a word whose box has a smaller range of grey is not visible
@@ -58,9 +59,10 @@ def _in_lines(words: Sequence[TypedWord], sound: Sequence[TypedWord]) -> Iterato
 def _region(words: Sequence[TypedWord]) -> Region:
     text = " ".join(word.text for word in words)
     own = tuple(Word(word.polygon, word.text, 1.0) for word in words)
-    return Region(
-        spanning([word.polygon for word in words], words[0].polygon), 1.0, text, 1.0, own, typed=True
-    )
+    sizes = [word.size for word in words for _ in word.text]
+    face = Face(median_high(sizes), all(word.fixed_pitch for word in words))
+    outline = spanning([word.polygon for word in words], words[0].polygon)
+    return Region(outline, 1.0, text, 1.0, own, typed=True, face=face)
 
 
 def _without(pixels: Pixels, words: Sequence[TypedWord]) -> Pixels:

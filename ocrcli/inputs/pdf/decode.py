@@ -5,6 +5,7 @@ import mmap
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from ocrcli.errors import InputError
 from ocrcli.inputs.damage import check_pdf_page
 from ocrcli.inputs.options import ReadOptions, check_size
 from ocrcli.inputs.page import PageImage
+from ocrcli.inputs.pdf.outline import bookmarks_by_page
 from ocrcli.inputs.pdf.password import spellings, unlocked
 from ocrcli.inputs.pdf.text import content_of
 
@@ -34,13 +36,13 @@ def decode_pdf(path: Path, options: ReadOptions) -> Iterator[PageImage]:
     with path.open("rb") as file, _user_units(path, options.password) as unit_of:
         with _one_at_a_time:
             document = _open(file, options.password)
-            page_count = len(document)
+            page_count, bookmarks = len(document), bookmarks_by_page(document)
         try:
             for index in options.chosen(page_count):
                 with _one_at_a_time, closing(document[index]) as page:
                     check_pdf_page(page, index, page_count)
                     image = _render(page, index, page_count, options.dpi, unit_of(index))
-                yield image
+                yield replace(image, pdf=image.pdf and replace(image.pdf, bookmarks=bookmarks.get(index, ())))
         finally:
             with _one_at_a_time:
                 document.close()

@@ -2,6 +2,7 @@
 
 import math
 import string
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
@@ -18,6 +19,7 @@ from ocrcli.inputs.pdf.words import GlyphWord, lines_of
 
 MOST_AREAS = 200  # only the largest areas are checked, since a page may be made of many tiles
 GLYPH_PIXELS = 24
+MIN_LETTERS = 5  # fewer different letters may have one width by chance
 # Nearly every font without a Unicode map has these at their places in ASCII.
 _SAFE_GUESSES = frozenset(string.ascii_letters + string.digits + ".,:;!?()[]/%&+=-'*@#")
 
@@ -28,6 +30,7 @@ def content_of(page: Any, to_pdf: Array, pixels: Pixels, render: Callable[[], Pi
     to_pixels = np.linalg.inv(np.vstack([to_pdf, (0, 0, 1)]))[:2]
     with closing(page.get_textpage()) as text:
         glyphs = glyphs_of(text.raw, objects)
+    fixed, scale = _fonts_of_fixed_pitch(glyphs), math.hypot(*to_pixels[:, 0])
     lines = list(lines_of(glyphs, partial(_ink, pixels, to_pixels)))
     if not lines:
         return PdfPage(to_pdf, [], objects.has_drawings)
@@ -55,12 +58,23 @@ def content_of(page: Any, to_pdf: Array, pixels: Pixels, render: Callable[[], Pi
             over_picture=picture >= 0,
             guessed="".join([g.text for g in word.glyphs if g.guessed and g.text not in _SAFE_GUESSES]),
             content_id=glyph.source.content_id,
+            size=glyph.size * scale,
+            fixed_pitch=glyph.source.font in fixed,
         )
         for (number, word), glyph, polygon, is_hidden, picture in zip(
             words, glyphs, polygons.tolist(), hidden.tolist(), top_picture.tolist(), strict=True
         )
     ]
     return PdfPage(to_pdf, typed, objects.has_drawings)
+
+
+def _fonts_of_fixed_pitch(glyphs: Sequence[Glyph]) -> set[int]:
+    """A font's own flag for this is often wrong, so the widths of its letters on this page are compared."""
+    samples, widths = {(glyph.source.font, glyph.text): glyph for glyph in glyphs}, defaultdict(list)
+    for (font, text), glyph in samples.items():
+        if len(text) == 1 and text.isascii() and not (text.isdigit() or text.isspace()):
+            widths[font].append((glyph.stop - glyph.start) / glyph.size)
+    return {font for font, own in widths.items() if len(own) >= MIN_LETTERS and max(own) < 1.08 * min(own)}
 
 
 def _main_glyph(word: GlyphWord) -> Glyph:

@@ -178,5 +178,5 @@ def _underlined_heads(
         for rule in divider.rules:
             across = range(bisect(middles, rule.start), bisect(middles, rule.stop))
             written = [column for column in across if grid.cells[row, column].phrases]
-            if 1 < len(across) < len(middles) and len(written) == 1:
+            if across.start and len(across) > 1 and len(written) == 1:
                 yield range(row, row + 1), across
