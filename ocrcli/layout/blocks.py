@@ -76,6 +76,7 @@ def _text(part: Part, vocabulary: Vocabulary) -> str:
         wraps = (before.is_long or is_prose) and is_full(before, row, right) and len(before.runs) < 3
         wraps &= not LEADER.search(before.text)
         wraps &= not (LABEL.match(row.text) and ":" in before.text)  # the next field of a form
+        wraps &= is_prose or not before.text[-1:].isdigit()
         if part.kind is Kind.PARAGRAPH and not (wraps or (is_prose and row.text[:1].islower())):
             lines.append([])
         lines[-1].append(row.text)

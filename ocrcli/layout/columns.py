@@ -26,6 +26,10 @@ class Stack:
     def box(self) -> TextRun:
         return enclosing(self.lines)
 
+    @property
+    def is_paragraph(self) -> bool:
+        return len(self.lines) > 2 and is_prose(self.lines)
+
     def takes(self, run: TextRun) -> bool:
         last = self.lines[-1]
         low, high = sorted((last.height, run.height))

@@ -48,7 +48,7 @@ class DocumentLayout:
         if frame is not self.frame:
             self._place(regions, frame)
             self._page = GreyPage.of(pixels, frame, enclosing(lines), unit)
-        self._numbers = line_numbers(self._words, unit)
+        self._numbers = line_numbers(self._words, self._rules, unit)
         texts = [word for number in self._numbers for word in self._words[number.members[0]][1:2]]
         self._change(cut_before([*texts, *after_gutters(self._words, self._page)], regions, self._words))
         self._change(with_initials(self.regions, self._words, unit))
@@ -64,7 +64,7 @@ class DocumentLayout:
     def _change(self, regions: list[Region]) -> None:
         if len(regions) != len(self.regions):
             self._place(regions, self.frame)
-            self._numbers = line_numbers(self._words, self._unit)
+            self._numbers = line_numbers(self._words, self._rules, self._unit)
 
     def parts(self) -> list[Part]:
         finder = TableFinder(self._rules, self._unit, cache(self._phrases))
@@ -131,7 +131,7 @@ class DocumentLayout:
         waiting: list[Part] = []
         for row in rows_of(runs):
             text = [run for run in row if run not in self._wholes]
-            if text and waiting and text[0].middle > max(part.box.bottom for part in waiting):
+            if text and waiting and not any(_is_beside(enclosing(text), part.box) for part in waiting):
                 yield from [*[rows] * bool(rows), *waiting]
                 rows, waiting = [], []
             rows += [text] * bool(text)
@@ -152,6 +152,10 @@ class DocumentLayout:
                 rows, [any(own) and all(f.fixed_pitch for f in own if f) for own in faces]
             )
         return code_spans(rows)
+
+
+def _is_beside(text: TextRun, box: TextRun) -> bool:
+    return text.middle < box.bottom and (text.right < box.left or text.left > box.right)
 
 
 def _table(found: Found) -> Part:

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 import cv2
 import numpy as np
 
-from ocrcli.layout.columns import is_prose, stacks_of
+from ocrcli.layout.columns import stacks_of
 from ocrcli.layout.grey_page import GreyPage
 from ocrcli.layout.patterns import CAPTION, FIGURE_CAPTION, NOTE, is_figure
 from ocrcli.layout.runs import TextRun, enclosing
@@ -31,8 +31,9 @@ def figures_among(runs: Sequence[TextRun], page: GreyPage) -> Iterator[list[Text
     stacks = stacks_of(runs)
     signs = ticks + [each.box for each in stacks if FIGURE_CAPTION.match(each.box.text)]
     others = (each for each in stacks if not (CAPTION.match(each.box.text) or NOTE.match(each.box.text)))
-    free = [run for each in others if len(each.lines) < 3 or not is_prose(each.lines) for run in each.lines]
     body = float(np.median(np.repeat([run.height for run in runs], [len(run.text) + 1 for run in runs])))
+    loose = (each.lines for each in others if each.lines[0].height < 0.75 * body or not each.is_paragraph)
+    free, unit = [run for lines in loose for run in lines], max(unit, body)
     for drawing in _drawings(runs, page):
         covered = sum(run.width * run.height for run in runs if _gap(run, drawing) < 0)
         if covered > MAX_TEXT_SHARE * drawing.width * drawing.height:

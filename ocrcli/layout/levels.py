@@ -28,9 +28,10 @@ class HeadingLevels:
         self._counts.update((_size(block), _depth(block)) for block in blocks if block.size)
 
     def ranked(self, blocks: Iterable[Block]) -> list[Block]:
-        sizes: dict[int, int] = {}  # the usual size of each stated depth
+        sizes: dict[int, int] = {}  # the usual size of each stated depth, among its largest
         for (size, depth), _ in self._counts.most_common():
-            sizes.setdefault(depth, size)
+            if all(other - size <= 2 * ALIKE_STEPS for other, own in self._counts if own == depth):
+                sizes.setdefault(depth, size)
         sizes.pop(0, None)
         top, ranks = max(sizes.values(), default=None), list[int]()
         for size in sorted((size for size, depth in self._counts if not depth), reverse=True):

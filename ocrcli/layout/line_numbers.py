@@ -1,10 +1,12 @@
 """Finds the numbers that count the lines of a manuscript or a listing in its margin."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ocrcli.layout.code import SIGNS
 from ocrcli.layout.patterns import is_figure
 from ocrcli.layout.rows import grouped, rows_of
+from ocrcli.layout.rules import Rules
 from ocrcli.layout.runs import TextRun, enclosing
 
 MIN_LINES = 5  # from the first number to the last
@@ -13,7 +15,7 @@ REACH_HEIGHTS = 12  # from the numbers to their lines, which may be indented
 RUNNING_SHARE = 0.35  # of the lines, which must go on with a sentence or look like code
 
 
-def line_numbers(words: Sequence[Sequence[TextRun]], unit: float) -> list[TextRun]:
+def line_numbers(words: Sequence[Sequence[TextRun]], rules: Rules, unit: float) -> list[TextRun]:
     """`words` are each region's. A line's number is the first word of a region."""
     firsts = sorted((own[0] for own in words if _is_number(own[0])), key=lambda word: word.right)
     found = []
@@ -22,8 +24,9 @@ def line_numbers(words: Sequence[Sequence[TextRun]], unit: float) -> list[TextRu
             sorted(column, key=lambda word: word.top), lambda g, b: not _follows(g[-1], b)
         ):
             count = int(numbers[-1].text) - int(numbers[0].text) + 1
-            if len(numbers) > 2 and count >= MIN_LINES and _count_lines(numbers, count, words, unit):
-                found += numbers
+            if len(numbers) < 3 or count < MIN_LINES or rules.within(enclosing(numbers), 0).level:
+                continue  # Rules between them are a table's.
+            found += numbers if _count_lines(numbers, count, words, unit) else ()
     return found
 
 
@@ -52,8 +55,10 @@ def _count_lines(numbers: list[TextRun], count: int, words: Sequence[Sequence[Te
             return False
     else:
         rows = rows_of([line for line in level if box.left - reach < line.right < box.left])
-    texts = [enclosing(row).text for row in rows]
-    running = sum(bool(SIGNS.search(text)) or (text[:1].islower() and len(text) > 30) for text in texts)
-    is_sparse = all(int(word.text) % 5 == 0 for word in numbers)
+    texts = list(map(enclosing, rows))
+    full = 0.85 * max((each.width for each in texts), default=0)
+    wrapped = sum(a.width > full and len(a.text) > 30 and b.text[:1].islower() for a, b in pairwise(texts))
+    running = max(wrapped, sum(bool(SIGNS.search(each.text)) for each in texts))
+    is_sparse = all(int(word.text) % 5 == 0 for word in numbers) and len(rows) > 0.8 * count
     is_full = len(numbers) > 0.7 * count and is_left and running > RUNNING_SHARE * len(rows)
     return count / 2 <= len(rows) <= 1.2 * count and (is_sparse or is_full)

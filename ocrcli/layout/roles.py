@@ -115,6 +115,10 @@ def _is_heading(part: Part, following: Part | None, body: Type) -> bool:
     leads = len(following.box.text) > 40
     numbered = bool(SECTION.match(text)) and not ENUMERATOR.match(text)
     stands_out = numbered or text.isupper() or min(size, weight) > 1.08
+    if len(rows) == 1 and len(following.rows) > 1 and following.rows[0].is_long and not text.endswith(":"):
+        words = [word for word in text.split() if len(word) > 3]
+        is_title = 0 < len(words) < 7 and all(word[0].isupper() for word in words) and "," not in text
+        stands_out |= size > 1.12 or (is_title and size > 0.95)
     is_larger = size > HEADING_SIZE_RATIO or weight > HEADING_WEIGHT_RATIO
     return is_larger or (leads and len(text) < 60 and stands_out)
 

@@ -25,7 +25,7 @@ class Flow:
         self._repeats, self._levels, self._count = Repeats(), HeadingLevels(), 0
 
     def add(self, page: Page) -> None:
-        self._repeats.add(phrases := running_phrases(page))
+        self._repeats.add(page.blocks, phrases := running_phrases(page))
         # Pages may differ in their resolution, so sizes are compared in inches.
         blocks = [replace(each, size=each.size and each.size / (page.dpi or 1)) for each in page.blocks]
         self._levels.add(blocks)
@@ -40,9 +40,10 @@ class Flow:
 
     def _shown(self) -> Iterator[tuple[int, Block]]:
         self._waiting.seek(0)
+        self._repeats.rewind()
         for page, blocks, running in (pickle.load(self._waiting) for _ in range(self._count)):
             for index, block in enumerate(self._levels.ranked(blocks)):
-                is_repeated = index in running and self._repeats.cover(running[index])
+                is_repeated = index in running and self._repeats.cover(block, running[index])
                 if (block.text or block.cells) and not (is_repeated or block.kind is Kind.LINE_NUMBERS):
                     yield page, block
 

@@ -1,9 +1,10 @@
 """Finds tables: first the ruled ones on the whole page, then the unruled ones within each column."""
 
+import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 import numpy as np
@@ -29,6 +30,11 @@ ROW_GAP_HEIGHTS = 2.6  # the widest gap between two rows, or twice that between 
 LABEL_HEIGHTS = 11  # text that starts this near to a table's left edge is a label, not a column of prose
 HEAD_LINES = 4  # lines above the first full row that may belong to the table
 HEAD_HEIGHTS = 4  # a lower grid with no rule inside it is only a table's head
+RECEIPT_HEIGHTS = 32  # the widest that a receipt's text is
+ITEM_LINES = 4  # the most that one item of a receipt takes
+MIN_PRICES = 3
+_PRICED = re.compile(r"\S .*\d[.,]\d\d ?\D{0,3}$")
+_DATUM = re.compile(r"[\d:]")  # no head of a receipt's columns has one
 
 
 class TableFinder:
@@ -40,6 +46,7 @@ class TableFinder:
 
         def candidates() -> Iterator[Found]:
             yield from filter(None, (self._in_grid(box, free) for box in self._grids()))
+            yield from self._items(free)
             for stack in self._stacks():
                 start, stop = min(rule.start for rule in stack), max(rule.stop for rule in stack)
                 near = [
@@ -56,6 +63,29 @@ class TableFinder:
     def unruled(self, runs: Sequence[TextRun]) -> Iterator[Found]:
         box = enclosing(runs)
         return self._aligned(runs, box.left, box.right, [])
+
+    def _items(self, runs: Sequence[TextRun]) -> Iterator[Found]:
+        """A receipt's items and totals. Its dividers and its other lines say little about where they are."""
+        unit = self._unit
+        if not runs or enclosing(runs).width > RECEIPT_HEIGHTS * unit:
+            return
+        rows = rows_of(runs)
+        priced = (n for n, row in enumerate(rows) if _PRICED.search(enclosing(row).text))
+        for own in grouped(priced, lambda group, n: n - group[-1] > ITEM_LINES):
+            first = own[0]
+            above = range(first - 1, max(first - ITEM_LINES, -1), -1)
+            first = next(
+                (n for n in above if len(rows[n]) > 1 and not _DATUM.search(enclosing(rows[n]).text)), first
+            )
+            members = [run for row in rows[first : own[-1] + 1] for run in row]
+            if len(own) >= MIN_PRICES and (
+                phrases := [each for run in members for each in self._phrases(run)]
+            ):
+                box, lines = enclosing(phrases), [row[0].middle for row in rows[first : own[-1] + 1]]
+                # Each line is a row, as if there were rules between them.
+                rules = Rules([Rule((a + b) / 2, box.left, box.right) for a, b in pairwise(lines)])
+                table = table_of(phrases, box, rules, unit, is_grid=False)
+                yield from [(table, members)] * (len(table.xs) > 2)
 
     def _is_labelled(self, table: Table, runs: Sequence[TextRun]) -> bool:
         """Whether its rows have labels outside its rules, as the fields of a form do."""
