@@ -43,11 +43,13 @@ def code_spans(rows: Sequence[RunRow]) -> Iterator[range]:
 
 
 def typed_code_spans(rows: Sequence[RunRow], is_fixed: Sequence[bool]) -> Iterator[range]:
-    """The stretches of rows in a font of fixed pitch. A lone one may be a URL that a paragraph wraps."""
+    """The stretches of rows in a font of fixed pitch, but for a URL or some names that a sentence wraps."""
+    pitch = median([b[0].middle - a[0].middle for a, b in pairwise(rows)] or [0])
     for fixed, group in groupby(range(len(rows)), is_fixed.__getitem__):
         first, *others = group
-        own, above = rows[first][0], rows[max(first - 1, 0)]
-        if fixed and (others or own.left > above[0].left + own.height or above[-1].text.endswith(":")):
+        above = rows[max(first - 1, 0)]
+        is_spaced = rows[first][0].middle - above[0].middle > 1.15 * pitch
+        if fixed and (not first or is_spaced or len(others) > 1 or above[-1].text.endswith((":", "."))):
             yield range(first, first + len(others) + 1)
 
 

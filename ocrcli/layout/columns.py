@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -28,7 +28,7 @@ class Stack:
 
     @property
     def is_paragraph(self) -> bool:
-        return len(self.lines) > 2 and is_prose(self.lines)
+        return len(self.lines) > 2 and _is_prose(self.lines)
 
     def takes(self, run: TextRun) -> bool:
         last = self.lines[-1]
@@ -46,12 +46,16 @@ class Stack:
 Split = tuple[list[Stack], list[Stack], list[Stack], list[Stack]]  # above, left, right, below
 
 
-def columns_of(runs: Sequence[TextRun]) -> Iterator[list[TextRun]]:
+def columns_of(
+    runs: Sequence[TextRun], is_code: Callable[[TextRun], bool] = lambda _: False
+) -> Iterator[list[TextRun]]:
     """Groups to be read row by row, one group after another."""
     waiting = [stacks_of(runs)]
     while waiting:
         group = waiting.pop()
         splits = sorted(_splits(group), key=_rank)
+        # The gaps in a listing are no gutters.
+        splits = [each for each in splits if not all(map(is_code, _flat(each[1] + each[2])))]
         if split := next((parts for parts in splits if _are_columns(*parts[1:3])), None):
             waiting += [part for part in reversed(split) if part]
         elif group:
@@ -117,7 +121,7 @@ def _are_columns(left: list[Stack], right: list[Stack]) -> bool:
     if any(map(_is_tabular, sides)):
         return False
     before, after = [row[-1] for row in sides[0]], [row[0] for row in sides[1]]
-    if shares[0] > 0.5 and len(after) > 1 and _is_long(after) and is_prose(before):
+    if shares[0] > 0.5 and len(after) > 1 and _is_long(after) and _is_prose(before):
         widest = max(run.width for run in before)
         return median(run.left for run in after) - median(run.left for run in before) < 1.8 * widest
     # In a table, both sides share their rows. A sidebar or a list beside prose has its own line spacing.
@@ -134,10 +138,10 @@ def _is_long(lines: list[TextRun]) -> bool:
 
 def _prose_share(stacks: list[Stack]) -> float:
     stacked = (each.lines for each in stacks if len(each.lines) > 1)
-    return sum(len(lines) for lines in stacked if is_prose(lines)) / len(_flat(stacks))
+    return sum(len(lines) for lines in stacked if _is_prose(lines)) / len(_flat(stacks))
 
 
-def is_prose(lines: list[TextRun]) -> bool:
+def _is_prose(lines: list[TextRun]) -> bool:
     """Long lines that follow each other closely. A form's labels and a table's cells start with capitals."""
     if len(lines) < 2 or not _is_long(lines):
         return False

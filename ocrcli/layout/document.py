@@ -73,7 +73,9 @@ class DocumentLayout:
         runs = self._with_wholes(runs, map(_table, finder.ruled(runs)))
         figures = figures_among([run for run in runs if run not in self._wholes], self._page)
         runs = self._with_wholes(runs, (_unmeasured(Kind.FIGURE, rows_of(each)) for each in figures))
-        columns = [column for pane in panes_of(runs, self._page) for column in columns_of(pane)]
+        columns = [
+            column for pane in panes_of(runs, self._page) for column in columns_of(pane, self._is_code)
+        ]
         parts = with_roles(
             [part for each in columns for part in self._in_column(each, finder)], self._page.box
         )
@@ -132,11 +134,13 @@ class DocumentLayout:
         for row in rows_of(runs):
             text = [run for run in row if run not in self._wholes]
             if text and waiting and not any(_is_beside(enclosing(text), part.box) for part in waiting):
-                yield from [*[rows] * bool(rows), *waiting]
+                yield from [rows] * bool(rows)
+                yield from waiting
                 rows, waiting = [], []
             rows += [text] * bool(text)
             waiting += [self._wholes[run] for run in row if run in self._wholes]
-        yield from [*[rows] * bool(rows), *waiting]
+        yield from [rows] * bool(rows)
+        yield from waiting
 
     def _paragraphs(self, rows: RunRows) -> Iterator[Part]:
         return (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(list(map(self._measured, rows))))
@@ -145,13 +149,15 @@ class DocumentLayout:
         ink, face = self._page.type_of(row), self.regions[max(row, key=lambda run: run.width).members[0]].face
         return Row(row, replace(ink, size=face.size) if face else ink)
 
+    def _is_code(self, run: TextRun) -> bool:
+        regions = (self.regions[index] for index in run.members)
+        fixed = sum(len(each.text or "") + 1 for each in regions if each.face and each.face.fixed_pitch)
+        return self._has_plain_type and fixed > 0.8 * len(run.text)
+
     def _code_spans(self, rows: RunRows) -> Iterator[range]:
-        faces = [[self.regions[index].face for run in row for index in run.members] for row in rows]
-        if self._has_plain_type and 2 * sum(map(any, faces)) > len(rows):
-            return typed_code_spans(
-                rows, [any(own) and all(f.fixed_pitch for f in own if f) for own in faces]
-            )
-        return code_spans(rows)
+        if not self._has_plain_type:
+            return code_spans(rows)
+        return typed_code_spans(rows, [all(map(self._is_code, row)) for row in rows])
 
 
 def _is_beside(text: TextRun, box: TextRun) -> bool:

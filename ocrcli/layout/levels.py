@@ -51,7 +51,7 @@ class HeadingLevels:
             return has_title + max(larger, default=0) + 1
 
         return [
-            replace(each, level=min(level(each), MAX_LEVEL)) if each.kind is Kind.HEADING else each
+            replace(each, level=min(level(each), MAX_LEVEL)) if each.size or each.outline_depth else each
             for each in blocks
         ]
 

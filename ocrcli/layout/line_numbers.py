@@ -18,7 +18,7 @@ RUNNING_SHARE = 0.35  # of the lines, which must go on with a sentence or look l
 def line_numbers(words: Sequence[Sequence[TextRun]], rules: Rules, unit: float) -> list[TextRun]:
     """`words` are each region's. A line's number is the first word of a region."""
     firsts = sorted((own[0] for own in words if _is_number(own[0])), key=lambda word: word.right)
-    found = []
+    found: list[TextRun] = []
     for column in grouped(firsts, lambda group, word: word.right - group[-1].right > unit):
         for numbers in grouped(
             sorted(column, key=lambda word: word.top), lambda g, b: not _follows(g[-1], b)

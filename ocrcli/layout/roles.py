@@ -64,7 +64,7 @@ def _mark_flow(text: Sequence[Part], parts: Sequence[Part], body: Type) -> None:
     places = {part: index for index, part in enumerate(parts)}
     for before, part in zip([None, *text], text, strict=False):
         if before and before.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM) and part.kind is Kind.PARAGRAPH:
-            is_divided = part.box.top < before.box.top or places[part] > places[before] + 1
+            is_divided = part.box.left > before.box.right - body.size or places[part] > places[before] + 1
             is_alike = len(before.rows) > 1 and 0.85 < part.type.size / before.type.size < 1.18
             part.continues = is_divided and is_alike and runs_on(before.box.text, part.box.text)
         if not part.continues:
@@ -114,6 +114,7 @@ def _is_heading(part: Part, following: Part | None, body: Type) -> bool:
         return False
     leads = len(following.box.text) > 40
     numbered = bool(SECTION.match(text)) and not ENUMERATOR.match(text)
+    numbered &= "." in text.split()[0] or max(size, weight) > 1.05  # a bare number may be a quantity
     stands_out = numbered or text.isupper() or min(size, weight) > 1.08
     if len(rows) == 1 and len(following.rows) > 1 and following.rows[0].is_long and not text.endswith(":"):
         words = [word for word in text.split() if len(word) > 3]

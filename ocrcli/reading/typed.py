@@ -19,6 +19,7 @@ from ocrcli.results import Face, Region, Word
 from ocrcli.writing.bidi import has_right_to_left
 
 VISIBLE_LEVELS = 16  # a word whose box has a smaller range of grey is not visible
+FIXED_SHARE = 0.9  # of a listing's line, which is in its own font; a sign may be from another
 
 
 def with_typed_text(read: FindRegions, checker: ScriptFinder, page: PdfPage, pixels: Pixels) -> list[Region]:
@@ -60,7 +61,8 @@ def _region(words: Sequence[TypedWord]) -> Region:
     text = " ".join(word.text for word in words)
     own = tuple(Word(word.polygon, word.text, 1.0) for word in words)
     sizes = [word.size for word in words for _ in word.text]
-    face = Face(median_high(sizes), all(word.fixed_pitch for word in words))
+    fixed = sum(len(word.text) for word in words if word.fixed_pitch)
+    face = Face(median_high(sizes), fixed > FIXED_SHARE * len(sizes))
     outline = spanning([word.polygon for word in words], words[0].polygon)
     return Region(outline, 1.0, text, 1.0, own, typed=True, face=face)
 

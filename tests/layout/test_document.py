@@ -1,6 +1,7 @@
 """Layout, on drawn pages whose words and boxes are known, so that no network takes part."""
 
 import math
+import tracemalloc
 from dataclasses import replace
 
 import cv2
@@ -130,7 +131,7 @@ def test_a_bar_chart_is_no_table():
         sheet.canvas.line([(150, 692 - 60 * n), (800, 692 - 60 * n)], "grey")
         sheet.canvas.rectangle([(180 + 120 * n, 640 - 45 * n), (250 + 120 * n, 692)], "#bbb")
         sheet.write(str(17 + 15 * n), 200 + 120 * n, 670 - 45 * n)
-    assert "table" not in kinds(sheet.layout())
+    assert kinds(sheet.layout()) == ["figure"]
 
 
 def test_the_roles_of_a_pages_blocks():
@@ -211,7 +212,7 @@ def test_every_word_is_in_exactly_one_block(pieces, angle):
     sheet.regions = [replace(region, score=index) for index, region in enumerate(sheet.regions)]
     layout = sheet.layout(np.vstack([cv2.getRotationMatrix2D((450, 300), math.degrees(angle), 1), (0, 0, 1)]))
     before, after = ("".join(region.text for region in each) for each in (sheet.regions, layout.regions))
-    assert sorted(before.replace(" ", "")) == sorted(after.translate(dict.fromkeys(map(ord, " ☐☑"))))
+    assert sorted(before.replace(" ", "")) == sorted(after.replace(" ", ""))
     numbers = [region.block for region in layout.regions]
     assert numbers == sorted(numbers)
     assert set(numbers) == set(range(len(layout.blocks)))
@@ -237,3 +238,140 @@ def test_lines_are_cut_at_a_narrow_gutter():
 
 def test_a_river_through_a_justified_paragraph_is_no_gutter():
     assert len(two_halves([10] * 6, [0, 0, 5, -5, 0, 0])) == 6
+
+
+def test_the_pieces_of_a_line_are_joined_before_columns_are_sought():
+    sheet, font = Sheet(), ImageFont.truetype(noto("Sans", "Regular"), 22)
+    left, right = "the harbour was dredged in", "that decade and the work was done"
+    for row in range(3):
+        sheet.write(left, 100, 300 + 30 * row)
+        sheet.write(right, 101 + font.getlength(left), 300 + 30 * row)
+    assert [block.text for block in sheet.layout().blocks] == [" ".join([left, right] * 3)]
+
+
+def test_a_bent_page_is_laid_out_flat_and_keeps_its_own_coordinates():
+    sheet = Sheet((1500, 900))
+    for x in (60, 760):
+        sheet.prose(150, PROSE[:2] * 5 + PROSE, x)
+    sheet.table(ROWS, 600, (0, 1, 5), xs=(60, 500, 950, 1400))
+
+    def sag(xs, ys):
+        return 90 * np.sin(xs / 480) * (0.5 + ys / 1200)
+
+    def bent(polygon):
+        (a, b, c, d), steps = np.array(polygon), np.linspace(0, 1, 4)[:, None]
+        points = np.vstack([a + steps * (b - a), c + steps * (d - c)])
+        return as_polygon(points + np.outer(sag(*points.T), (0, 1)))
+
+    xs, ys = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in sheet.image.size))
+    pixels = cv2.remap(np.asarray(sheet.image), xs, ys - sag(xs, ys - sag(xs, ys)), 1, borderValue=(255,) * 3)
+    regions = [region.moved(bent) for region in sheet.regions]
+    layout = laid_out(regions, pixels)
+    assert [region.polygon for region in layout.regions] == [region.polygon for region in regions]
+    assert grid_of(layout.blocks[-1]) == ROWS
+    assert math.dist(layout.blocks[1].polygon[0], regions[13].polygon[0]) < 8
+
+
+def test_a_large_scan_is_not_copied_at_full_size():
+    sheet = Sheet((700, 400))
+    sheet.prose(60, PROSE * 3, 30)
+    pixels = cv2.resize(np.asarray(sheet.image), None, fx=10, fy=10, interpolation=cv2.INTER_NEAREST)
+    regions = [region.moved(lambda polygon: as_polygon(10 * np.array(polygon))) for region in sheet.regions]
+    tracemalloc.start()
+    layout = laid_out(regions, pixels)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "heading" not in kinds(layout)
+    assert peak < pixels.nbytes / 8
+
+
+def test_a_paragraph_goes_on_in_the_next_column_past_a_footnote():
+    sheet = Sheet((1500, 1400))
+    sheet.prose(900, [PROSE[0], *PROSE[1:2] * 5], 60)
+    sheet.write("¹ The levy was first raised in the year of the flood.", 60, 1110, 16)
+    sheet.prose(900, [*PROSE[1:2] * 6, PROSE[2]], 760)
+    blocks = [(block.kind, block.continues) for block in sheet.layout().blocks]
+    assert blocks == [("paragraph", False), ("paragraph", True), ("footnote", False)]
+
+
+def test_formulas_are_marked_also_if_they_were_not_read():
+    sheet = Sheet()
+    sheet.prose(250)
+    sheet.write("E = mc² + 8", 300, 370, 30)
+    sheet.prose(430)
+    sheet.write("\ufffd", 300, 550)
+    sheet.write("(2)", 690, 550)
+    sheet.prose(610)
+    assert kinds(sheet.layout()) == ["paragraph", "formula", "paragraph", "formula", "paragraph"]
+
+
+def test_the_labels_of_a_figure_stay_together():
+    sheet = Sheet()
+    sheet.prose(250)
+    sheet.canvas.ellipse([(150, 380), (650, 700)], outline="black", width=3)
+    for text, x, y in (("North Quay", 330, 450), ("Shed", 220, 550), ("Lock", 520, 550), ("Bar", 380, 660)):
+        sheet.write(text, x, y)
+    sheet.write("Figure 1: The harbour", 100, 760)
+    sheet.prose(830)
+    layout = sheet.layout()
+    assert kinds(layout) == ["paragraph", "figure", "caption", "paragraph"]
+    assert layout.blocks[1].text == "North Quay\nShed Lock\nBar"
+
+
+def test_line_numbers_are_cut_off_their_lines():
+    sheet, lines = Sheet(), [PROSE[0], *PROSE[1:2] * 5, PROSE[2]]
+    sheet.prose(300, [f"{number} {line}" for number, line in enumerate(lines, 41)])
+    text, numbers = sheet.layout().blocks
+    assert (text.text, numbers.kind) == (" ".join(lines), "line_numbers")
+
+
+def test_the_numbers_of_a_tables_rows_are_no_line_numbers():
+    rows = [[str(number), "brass hinge for the north gate of the yard", "9.25"] for number in range(1, 7)]
+    sheet = Sheet()
+    sheet.table(rows, 300, xs=(60, 130, 800, 900))
+    assert [grid_of(block) for block in sheet.layout().blocks] == [rows]
+
+
+def test_a_currency_sign_goes_with_its_figure():
+    sheet = Sheet()
+    rows = [
+        ["", "", "2025"],
+        ["Sales", "$", "48,213"],
+        *([name, "", "612"] for name in ("Rent", "Tax", "Oil")),
+    ]
+    sheet.table([*rows, ["Net", "$", "3,664"]], 300, xs=(100, 600, 750, 900), pitch=32)
+    (table,) = sheet.layout().blocks
+    assert grid_of(table)[:3] == [["", "2025"], ["Sales", "$48,213"], ["Rent", "612"]]
+
+
+def test_a_ruled_cell_is_parted_into_the_columns_and_rows_that_it_holds():
+    sheet = Sheet()
+    sheet.table(ROWS, 400, (0, 1, 4, 5), (0, 1, 3))
+    assert [grid_of(block) for block in sheet.layout().blocks] == [ROWS]
+
+
+def test_a_receipts_items_are_a_table_without_its_address():
+    items = [["Item", "Amount"], ["Rye loaf", "3.40"], ["sliced", ""], ["Milk", "2.15"], ["Total", "5.55"]]
+    sheet = Sheet((500, 700))
+    sheet.prose(100, ["Quay Bakery", "14 Quay Street"], 170)
+    sheet.table(items, 140, xs=(20, 350, 480), pitch=30)
+    assert grid_of(sheet.layout().blocks[-1]) == items
+
+
+def test_a_letters_foot_is_read_column_by_column():
+    foot = [["Quay Works", "Bank of Marrow", "Chair"], ["Ashby Road", "High Street", "Mira Hollin"]] * 2
+    sheet = Sheet()
+    sheet.prose(250)
+    sheet.table(foot, 1250, xs=(100, 380, 680, 900), pitch=28)
+    texts = [block.text.split("\n") for block in sheet.layout().blocks[1:]]
+    assert texts == [list(column) for column in zip(*foot, strict=True)]
+
+
+def test_each_field_of_a_form_keeps_its_line():
+    fields = [
+        "First name: Alexandra Last name: Hollingsworth",
+        "Street: Fourteenth Avenue Town: Marrow Island",
+    ]
+    sheet = Sheet()
+    sheet.prose(300, fields)
+    assert [block.text for block in sheet.layout().blocks] == ["\n".join(fields)]

@@ -13,12 +13,14 @@ from support import ROOT, ocr
 FOLDER = ROOT / "tests/data/cases"
 GROUPS = json.loads((FOLDER / "cases.json").read_text("utf-8"))
 CASES = GROUPS["layout"] | GROUPS["pdf"] | GROUPS["faithful"]
+WITH_CHECKBOXES = ("checkboxes.png", "dialog.png")  # which only our own reader has learned
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_each_case(reader, name, tmp_path):
     case = CASES[name]
     options = dict([case["options"]]) if "options" in case else {}
+    options |= {"-m": "dbnet:mini"} if name in WITH_CHECKBOXES else {}
     reader = ocrcli.load(options["-m"], device="cpu") if "-m" in options else reader
     if case.get("refused"):
         with pytest.raises(ocrcli.InputError, match=name):

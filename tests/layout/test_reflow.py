@@ -28,6 +28,8 @@ pytestmark = pytest.mark.fast
         (["кто-", "то написал стихо-", "творение"], "кто-то написал стихотворение"),
         (["pre-", "and post-war"], "pre- and post-war"),
         (["\ufffd", "\ufffd"], "\ufffd \ufffd"),
+        (["Tides . . . . . . 58", "Index........ix", "Nets ... 14"], "Tides 58 Index ix Nets 14"),
+        (["and so on... and on...."], "and so on... and on...."),
         (["pages 10-", "12"], "pages 10-12"),
         (["清晨的山路", "很安静"], "清晨的山路很安静"),
     ],

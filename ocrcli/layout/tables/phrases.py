@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from ocrcli.layout.patterns import BULLETS, is_figure
 from ocrcli.layout.rows import grouped, rows_of
@@ -39,10 +38,10 @@ def with_currency_signs(phrases: Sequence[Phrase]) -> list[Phrase]:
         return list(phrases)
     joined: list[Phrase] = []
     for row in rows_of(phrases):
-        for before, phrase in pairwise([None, *row]):
-            if before and before.text in CURRENCY_SIGNS and is_figure(phrase.text):
-                whole = replace(enclosing([joined.pop(), phrase]), left=phrase.left)
-                phrase = Phrase.of([replace(whole, text=before.text + phrase.text)])
+        for at, phrase in enumerate(row):
+            if at and row[at - 1].text in CURRENCY_SIGNS and is_figure(phrase.text):
+                whole = enclosing([sign := joined.pop(), phrase])
+                phrase = Phrase.of([replace(whole, text=sign.text + phrase.text, left=phrase.left)])
             joined.append(phrase)
     return joined
 

@@ -1,0 +1,48 @@
+"""Layout with what a PDF knows of its own text: fonts, sizes and an outline."""
+
+import pikepdf
+import pytest
+
+import ocrcli
+from support import ROOT, typed_pdf
+
+PROSE = b"(The harbour was dredged twice in that decade, and the town paid.) Tj"
+
+
+@pytest.fixture(scope="module")
+def mini():
+    return ocrcli.load("dbnet:mini", device="cpu")
+
+
+def test_the_outline_names_headings_and_a_font_of_fixed_pitch_code(mini, tmp_path):
+    lines = b"(Casks and sacks) Tj", PROSE, b"/C 10 Tf (make harbour) Tj /F 10 Tf", PROSE, PROSE, PROSE
+    steps = (20, 22, 22, 22, 12, 12)
+    content = b" ".join(b"0 -%d Td %s" % pair for pair in zip(steps, lines, strict=True))
+    path = typed_pdf(tmp_path / "a.pdf", b"BT /F 10 Tf 30 260 Td " + content + b" ET")
+    with pikepdf.open(path, allow_overwriting_input=True) as document:
+        fonts = document.pages[0].Resources.Font
+        fonts.C = pikepdf.Dictionary({**fonts.F, "/BaseFont": pikepdf.Name.Courier})
+        with document.open_outline() as outline:
+            outline.root.append(pikepdf.OutlineItem("Trade", 0))
+            outline.root[0].children.append(pikepdf.OutlineItem("1.1 Casks and Sacks", 0))
+        document.save()
+    (page,) = mini.spot(path).pages
+    assert [block.kind for block in page.blocks[:4]] == ["heading", "paragraph", "code", "paragraph"]
+    assert page.markdown.startswith("## Casks and sacks")
+    assert {region.face for region in page.regions} == {None}
+
+
+def test_a_listings_padding_makes_no_spaces(mini, tmp_path):
+    content = b"BT /F 10 Tf 30 250 Td [(add) -250 (\\() -250 (3) -250 (,) -800 (5)] TJ ET"
+    with pikepdf.open(
+        path := typed_pdf(tmp_path / "a.pdf", content), allow_overwriting_input=True
+    ) as document:
+        document.pages[0].Resources.Font.F.BaseFont = pikepdf.Name.Courier
+        document.save()
+    assert mini.spot(path).text.strip() == "add(3, 5"
+
+
+def test_a_manuscripts_line_numbers_stay_out_of_its_markdown(mini):
+    document = mini.spot(ROOT / "tests/data/cases/margin_line_numbers.pdf")
+    assert "watered by hand on alternate days." in document.markdown
+    assert "41 42 43" in document.text
