@@ -19,8 +19,9 @@ from ocrcli.writing.scripts import is_cjk
 
 MAX_LINE_PIXELS = 24  # the page is shrunk until a usual line is no higher
 MAX_PIXELS = 12_000_000  # and until it has no more than this
+MAX_SIDE_PIXELS = 30_000  # OpenCV warps nothing much longer
 MARGIN_HEIGHTS = 14  # of the page around its text, which holds the empty cells of a form
-BAND_PIXELS = 512
+BAND_PIXELS = 512  # the rows that are converted to grey at once
 GRID_PIXELS = 16  # a bend is worked out at points this far apart
 X_HEIGHT, CAP_HEIGHT, HAN_HEIGHT = 0.48, 0.68, 0.88  # in ems
 PIECE_HEIGHTS = 8  # a long line may slope, so it is measured in pieces of this length
@@ -55,6 +56,7 @@ class GreyPage:
         origin = np.clip((text.left - margin, text.top - margin), low, high - 1)
         size = np.clip((text.right + margin, text.bottom + margin), origin + 1, high) - origin
         scale = min(MAX_LINE_PIXELS / line_height, math.sqrt(MAX_PIXELS / size.prod()), 1)
+        scale = min(scale, MAX_SIDE_PIXELS / math.hypot(*size))
         shape = np.ceil(size * scale).astype(int)
         # A coarse grid of the page's points gives their places in the picture.
         counts = -(-shape // GRID_PIXELS) if frame.bends else np.array([2, 2])

@@ -353,8 +353,8 @@ def test_a_ruled_cell_is_parted_into_the_columns_and_rows_that_it_holds():
 def test_a_receipts_items_are_a_table_without_its_address():
     items = [["Item", "Amount"], ["Rye loaf", "3.40"], ["sliced", ""], ["Milk", "2.15"], ["Total", "5.55"]]
     sheet = Sheet((500, 700))
-    sheet.prose(100, ["Quay Bakery", "14 Quay Street"], 170)
-    sheet.table(items, 140, xs=(20, 350, 480), pitch=30)
+    sheet.prose(40, ["Quay Bakery", "14 Quay Street", "Marrow", "Island"], 170)
+    sheet.table(items, 140, xs=(60, 260, 480), pitch=30)
     assert grid_of(sheet.layout().blocks[-1]) == items
 
 

@@ -33,8 +33,9 @@ HEAD_HEIGHTS = 4  # a lower grid with no rule inside it is only a table's head
 RECEIPT_HEIGHTS = 32  # the widest that a receipt's text is
 ITEM_LINES = 4  # the most that one item of a receipt takes
 MIN_PRICES = 3
+MIN_TOP_LINES = 3  # above the first price
 _PRICED = re.compile(r"\S .*\d[.,]\d\d ?\D{0,3}$")
-_DATUM = re.compile(r"[\d:]")  # no head of a receipt's columns has one
+_DATUM = re.compile(r":|\d\d[-./]\d")  # no head of a receipt's columns has one
 
 
 class TableFinder:
@@ -66,26 +67,22 @@ class TableFinder:
 
     def _items(self, runs: Sequence[TextRun]) -> Iterator[Found]:
         """A receipt's items and totals. Its dividers and its other lines say little about where they are."""
-        unit = self._unit
-        if not runs or enclosing(runs).width > RECEIPT_HEIGHTS * unit:
-            return
-        rows = rows_of(runs)
-        priced = (n for n, row in enumerate(rows) if _PRICED.search(enclosing(row).text))
+        rows = rows_of(runs) if runs and _may_be_receipt(runs, self._unit) else []
+        texts = [enclosing(row).text for row in rows]
+        priced = (n for n, text in enumerate(texts) if _PRICED.search(text))
         for own in grouped(priced, lambda group, n: n - group[-1] > ITEM_LINES):
-            first = own[0]
-            above = range(first - 1, max(first - ITEM_LINES, -1), -1)
-            first = next(
-                (n for n in above if len(rows[n]) > 1 and not _DATUM.search(enclosing(rows[n]).text)), first
-            )
-            members = [run for row in rows[first : own[-1] + 1] for run in row]
-            if len(own) >= MIN_PRICES and (
-                phrases := [each for run in members for each in self._phrases(run)]
-            ):
-                box, lines = enclosing(phrases), [row[0].middle for row in rows[first : own[-1] + 1]]
-                # Each line is a row, as if there were rules between them.
-                rules = Rules([Rule((a + b) / 2, box.left, box.right) for a, b in pairwise(lines)])
-                table = table_of(phrases, box, rules, unit, is_grid=False)
-                yield from [(table, members)] * (len(table.xs) > 2)
+            # A shop's name comes first. Without one, this is a table that was cropped from a page.
+            if len(own) < MIN_PRICES or own[0] < MIN_TOP_LINES:
+                continue
+            above = range(own[0] - 1, max(own[0] - ITEM_LINES, 0), -1)
+            heads = (n for n in above if len(rows[n]) > 1 and not _DATUM.search(texts[n]))
+            lines = rows[next(heads, own[0]) : own[-1] + 1]
+            members = [run for row in lines for run in row]
+            box = enclosing(phrases := [each for run in members for each in self._phrases(run)])
+            # Each line is a row, as if there were rules between them.
+            rules = [Rule((a[0].middle + b[0].middle) / 2, box.left, box.right) for a, b in pairwise(lines)]
+            table = table_of(phrases, box, Rules(rules), self._unit, is_grid=False)
+            yield from [(table, members)] * (len(table.xs) > 2)
 
     def _is_labelled(self, table: Table, runs: Sequence[TextRun]) -> bool:
         """Whether its rows have labels outside its rules, as the fields of a form do."""
@@ -194,6 +191,12 @@ class TableFinder:
         for prose, group in groupby(rows, is_prose):
             if not prose:
                 yield from grouped(group, is_apart)
+
+
+def _may_be_receipt(runs: Sequence[TextRun], unit: float) -> bool:
+    """It is narrow, and unlike a small book's page it has hardly a line that goes on with a sentence."""
+    box, wrapped = enclosing(runs), sum(run.text[:1].islower() and run.text.count(" ") > 4 for run in runs)
+    return box.width < min(RECEIPT_HEIGHTS * unit, 1.2 * box.height) and wrapped < 4
 
 
 def _is_sentence(phrase: Phrase) -> bool:
