@@ -19,6 +19,12 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
+class Face:
+    size: float  # of an em, in pixels
+    fixed_pitch: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Region:
     """One piece of text: a line, or a word for models that find words."""
 
@@ -35,6 +41,7 @@ class Region:
     typed: bool = False  # a PDF's own text, taken as it is
     script: str | None = None  # ISO 15924; for unread text, only if that is why
     on_paper: bool | None = None  # a model's verdict on the whole page, for the core; results don't keep it
+    face: Face | None = None  # what a PDF says of its own text's type, for layout; results don't keep it
 
     def moved(self, move: Callable[[Polygon], Polygon]) -> Self:
         """The same region with all its geometry passed through `move`."""
@@ -54,8 +61,21 @@ class Kind(StrEnum):
     TABLE = "table"
     CODE = "code"
     CAPTION = "caption"
+    FORMULA = "formula"
+    FIGURE = "figure"  # the labels in a chart or a drawing
+    FOOTNOTE = "footnote"
+    LINE_NUMBERS = "line_numbers"  # in the margin of a manuscript or a listing
     RUNNING_HEAD = "running_head"
     RUNNING_FOOT = "running_foot"
+
+    @property
+    def is_marginal(self) -> bool:
+        return self in (Kind.FOOTNOTE, Kind.LINE_NUMBERS, Kind.RUNNING_HEAD, Kind.RUNNING_FOOT)
+
+    @property
+    def interrupts(self) -> bool:
+        """Whether such a block may stand in the middle of a sentence."""
+        return self.is_marginal or self in (Kind.CAPTION, Kind.FIGURE, Kind.TABLE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +97,9 @@ class Block:
     text: str | None = None  # reflowed, with only the line breaks that were meant; a table has none
     level: int | None = None  # a heading's, or a list item's depth; from 1
     cells: tuple[Cell, ...] | None = None  # row by row, the empty ones too
+    size: float | None = None  # of a heading's type, in pixels to the em
+    outline_depth: int | None = None  # a heading's depth in its PDF's outline, from 1
+    continues: bool = False  # it is the rest of the page's last paragraph or item, from another column
 
 
 @dataclass(frozen=True, slots=True)
