@@ -16,7 +16,7 @@ from ocrcli import results
 from ocrcli.errors import InputError, NoticeWarning, UsageError
 from ocrcli.files import stamp_of
 from ocrcli.inputs.options import ReadOptions
-from ocrcli.outputs import check_task, format_of
+from ocrcli.outputs import Format, Receive, check_task, format_named, format_of
 from ocrcli.outputs.delivery import Delivery
 from ocrcli.outputs.named_output import NamedOutput
 from ocrcli.plugin import Task
@@ -63,7 +63,30 @@ class _Sourced:
         return self._origin.opened(options or self._origin.options)
 
 
+@dataclass(frozen=True, slots=True)
+class PageWord(results.Word):
+    """A word together with its place on the page."""
+
+    box: tuple[int, int, int, int]  # It is level: left, top, right and bottom, as Pillow's `crop` takes it.
+    block: int | None
+    line: int | None
+
+
 class Page(results.Page, _Sourced):
+    @property
+    def words(self) -> tuple[PageWord, ...]:
+        """The words that were read, in reading order."""
+        from ocrcli.outputs.writer import pixel_box
+
+        return tuple(
+            PageWord(
+                word.polygon, word.text, word.text_score, pixel_box([word.polygon]), each.block, each.line
+            )
+            for each in self.regions
+            for word in each.as_words()
+            if word.text
+        )
+
     @property
     def text(self) -> str:
         from ocrcli.outputs.text import text_of
@@ -118,25 +141,45 @@ class Document(_Sourced):
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the format that the suffix names, as `-o` does. `force` acts as `--force` does."""
-        from ocrcli.outputs.writer import Subject, write_pages
-
-        target, origin = Path(path).expanduser().resolve(), self._origin
+        target = Path(path).expanduser().resolve()
         if not (format := format_of(target)):
             raise UsageError(
                 f"The name {path} asks for no format.", "End it in .txt, .md, .json or .pdf, say."
             )
-        check_task(format, origin.task if origin else Task.SPOT)
-        source = origin.source if origin and isinstance(origin.source, Path) else Path()
-        output = NamedOutput(target, format, {self.source: str(source)}, force)
+        output = NamedOutput(target, format, {self.source: str(self._path)}, force)
         output.check("force=True")
+        with output.receiving(delivery := Delivery()) as receive:
+            notices = self._write(format, target.suffix, receive)
+        self._warn(*notices, *delivery.notices)
+
+    def to_bytes(self, format: str) -> bytes:
+        """Return what `-f` would print. A suffix names a format too, so `png` gives a drawn PNG."""
+        suffix = "." + format.strip().lower().removeprefix(".")
+        named = format_of(Path(f"result{suffix}"))
+        chosen, delivery = named or format_named(format), Delivery()
+        if chosen is Format.IMAGE and len(self.pages) > 1:
+            raise UsageError("Its pages make several pictures.", "Use `save`, or read one page with `pages`.")
+        self._warn(*self._write(chosen, suffix if named else chosen.suffix, delivery.collect))
+        return delivery.printed
+
+    @property
+    def _path(self) -> Path:
+        return self._origin.source if self._origin and isinstance(self._origin.source, Path) else Path()
+
+    def _write(self, format: Format, suffix: str, receive: Receive) -> list[str]:
+        from ocrcli.outputs.writer import Subject, write_pages
+
+        origin = self._origin
+        check_task(format, origin.task if origin else Task.SPOT)
         # Only the writers that show pages use the pixels, so the source is not decoded for the others.
-        pixels: Any = self._pixels() if format.shows_pages else nullcontext((source, repeat(None)))
-        with pixels as (file, images), output.receiving(delivery := Delivery()) as receive:
+        pixels: Any = self._pixels() if format.shows_pages else nullcontext((self._path, repeat(None)))
+        with pixels as (file, images):
             subject = Subject(self.source, file, self.model, origin.options if origin else ReadOptions())
-            pages = zip(self.pages, images, strict=False)
-            notices = write_pages(subject, pages, {format: target.suffix}, receive)
-        for notice in (*notices, *delivery.notices):
-            warnings.warn(f"{self.source}: {notice}", NoticeWarning, stacklevel=2)
+            return write_pages(subject, zip(self.pages, images, strict=False), {format: suffix}, receive)
+
+    def _warn(self, *notices: str) -> None:
+        for notice in notices:
+            warnings.warn(f"{self.source}: {notice}", NoticeWarning, stacklevel=3)
 
     def _repr_jpeg_(self) -> bytes | None:
         return self.pages[0]._repr_jpeg_()

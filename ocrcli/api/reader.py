@@ -67,9 +67,14 @@ class Reader:
         crop: Sequence[float] | None = None,
         min_score: float | None = None,
         pdf_text: str = "auto",
+        line: bool = False,
+        characters: str | None = None,
     ) -> Document:
         """Find the text and read it. The sources are those of `detect`."""
-        return self._read(source, Task.SPOT, read_options(pages, dpi, password, min_score, pdf_text, crop))
+        options = read_options(
+            pages, dpi, password, min_score, pdf_text, crop, line=line, characters=characters
+        )
+        return self._read(source, Task.SPOT, options)
 
     def spot_many(self, sources: Iterable[Source], **options: Any) -> Iterator[Document | InputError]:
         """Read on all cores with `spot`'s options, and yield in order. A bad source yields its error."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
@@ -12,6 +11,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ocrcli.batch.finding import Finder, Input
+from ocrcli.batch.naming import LABEL, identities_of, identity_of, kept_name
 from ocrcli.batch.provenance import Provenance
 from ocrcli.batch.records import Fingerprint, Record
 from ocrcli.errors import InputError
@@ -33,7 +33,6 @@ from ocrcli.outputs.named_output import kept, would_overwrite
 STATE = ".ocr"
 FAILURES = "ocr-failures.log"
 _NO_INPUT = Fingerprint("", [])
-_LABEL = re.compile(r"\.page\d+(?=\.jpg$)|\.table\d+(?=\.csv$)")
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Folder:
     provenance: Provenance
     finder: Finder  # It lists the job's inputs.
     force: bool = False
+    keep_names: bool = False  # A result's suffix takes the place of its input's.
     run_id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @contextmanager
@@ -80,11 +80,26 @@ class Folder:
         name = os.path.join(_real(folder), base).removeprefix(os.path.join(self.path, ""))
         if os.path.isabs(name):
             return False
-        keys = {name, _LABEL.sub("", name)}
-        if name in (STATE, FAILURES) or any(self._has_record_of(key, name) for key in keys):
+        keys = {name, LABEL.sub("", name)}
+        if name in (STATE, FAILURES):
+            return True
+        if self.keep_names:  # A scan can then have a result's name, so only the content tells them apart.
+            return any(self._is_as_written(key, name) for key in keys)
+        if any(self._has_record_of(key, name) for key in keys):
             return True
         stem, suffix = os.path.splitext(name)
         return suffix in self.suffixes.values() and self.finder.wants(stem)
+
+    def _stem(self, item: Input) -> str:
+        return kept_name(item) if self.keep_names else item.name
+
+    def _is_as_written(self, key: str, name: str) -> bool:
+        record, path = Record.read(self._record_path(key)), os.path.join(self.path, name)
+        if not (record and name in record.files and os.path.isfile(path)):
+            return False
+        with suppress(OSError):
+            return bool(record.files[name].renewed(path)) or record.wrote(name, sha256_of(Path(path)))
+        return False
 
     def _has_record_of(self, key: str, name: str) -> bool:
         """A damaged record counts too: its place still says which result it was for."""
@@ -100,7 +115,7 @@ class Folder:
         staged: dict[Format, dict[str, Path]] = {format: {} for format in self.suffixes}
 
         def receive(format: Format, data: Data, label: str) -> None:
-            self._stage(staged[format], item.name + label + self.suffixes[format], data)
+            self._stage(staged[format], self._stem(item) + label + self.suffixes[format], data)
 
         try:
             refusals = []
@@ -108,7 +123,9 @@ class Folder:
                 yield receive
                 for format, files in staged.items():
                     try:
-                        self._publish(item.name + self.suffixes[format], source, files, delivery.failed)
+                        self._publish(
+                            self._stem(item) + self.suffixes[format], source, files, delivery.failed
+                        )
                     except InputError as error:  # The other formats are still written.
                         refusals.append(error)
             if refusals:
@@ -161,7 +178,12 @@ class Folder:
                 raise kept(target, f"it may come from a better model than {self.provenance.model}")
             return sha256
         edited = self._has_record_of(key, name)
-        if not edited and target.is_file() and is_readable(str(target)) and _identity(target) in self._inputs:
+        if (
+            not edited
+            and target.is_file()
+            and is_readable(str(target))
+            and identity_of(target) in self._inputs
+        ):
             raise would_overwrite(target)
         if not self.force:
             raise kept(target, "it differs from our record of it" if edited else "we didn't write it")
@@ -170,17 +192,16 @@ class Folder:
     def _remove_unchanged(self, key: str, record: Record | None, but: Mapping[str, Path]) -> None:
         for name, fingerprint in record.files.items() if record else ():
             path = Path(self.path, name)
-            if name not in but and key in (name, _LABEL.sub("", name)) and fingerprint.has_content_of(path):
+            if name not in but and key in (name, LABEL.sub("", name)) and fingerprint.has_content_of(path):
                 path.unlink(missing_ok=True)
 
     @cached_property
     def _inputs(self) -> set[tuple[int, int]]:
         """Identify every input by its inode. This is needed only when a picture is in a result's way."""
-        found = (item.path for item in self.finder if isinstance(item, Input))
-        return {_identity(path) for path in found if os.path.exists(path)}
+        return identities_of(item for item in self.finder if isinstance(item, Input))
 
     def _is_current(self, item: Input, suffix: str) -> bool:
-        record = Record.read(self._record_path(item.name + suffix))
+        record = Record.read(self._record_path(key := self._stem(item) + suffix))
         if not record or not self._is_as_good(record) or not (source := record.input.renewed(item.path)):
             return False
         if not record.files and suffix != Format.CSV.suffix:  # Only CSV may have no file.
@@ -192,7 +213,7 @@ class Folder:
             files[name] = renewed
         if (source, files) != (record.input, record.files) and self._scratch.exists():
             with storing(self.path):  # With new stamps, the next run need not hash the files again.
-                self._write_record(item.name + suffix, replace(record, input=source, files=files))
+                self._write_record(key, replace(record, input=source, files=files))
         return True
 
     def _is_as_good(self, record: Record) -> bool:
@@ -212,11 +233,6 @@ class Folder:
     @property
     def _scratch(self) -> Path:
         return Path(self.path, STATE, "runs", self.run_id)
-
-
-def _identity(path: Path | str) -> tuple[int, int]:
-    status = os.stat(path)
-    return status.st_dev, status.st_ino
 
 
 _real = lru_cache(maxsize=64)(os.path.realpath)

@@ -31,6 +31,8 @@ class Provenance:
                 options.min_score,
                 options.typed_text,
                 options.crop,
+                # These count only if they are set, so that records from before they existed still match.
+                *([options.line, options.characters] if options.line or options.characters else []),
             ]
         )
         parts = [model, *filter(None, [model.detector]), *model.parts.values(), *model.readers]

@@ -15,6 +15,7 @@ from ocrcli.batch import runner
 from ocrcli.batch.destinations import Destination, NamedFile, Stream
 from ocrcli.batch.finding import Finder, Input, name_roots
 from ocrcli.batch.folder import Folder
+from ocrcli.batch.naming import check_kept_names
 from ocrcli.batch.provenance import Provenance
 from ocrcli.batch.worker import Outcome, Worker
 from ocrcli.cli.progress import Progress
@@ -45,6 +46,7 @@ class Job:
     ray: str | None
     quiet: bool
     default_format: Format = Format.JSON  # It is used if neither -f nor -o names a format.
+    keep_names: bool = False
 
     def run(self, arguments: Sequence[str]) -> int:
         progress = Progress()
@@ -62,9 +64,10 @@ class Job:
         folder = (
             self._folder(target, roots, self._model()) if target.folder and target.folder.exists() else None
         )
-        progress = Progress()
+        progress, finder = Progress(), self._finder(roots, folder or target.file)
+        self._check_names(finder, target)
         try:
-            for item in progress.inputs_among(self._finder(roots, folder or target.file)):
+            for item in progress.inputs_among(finder):
                 missing = None if item.source == "-" or os.path.exists(item.path) else "It does not exist."
                 error = str(item.error) if item.error else missing
                 outcome = Outcome(item, error=error, skipped=bool(folder and folder.is_done(item)))
@@ -86,6 +89,7 @@ class Job:
         model = self._model()
         folder = self._folder(target, roots, model) if target.folder else None
         finder = self._finder(roots, folder or target.file)
+        self._check_names(finder, target)
         destination: Destination = Stream(target.suffixes)
         if folder:
             destination = folder
@@ -129,9 +133,17 @@ class Job:
                     write(_printed(outcome, next(iter(target.suffixes)), first=progress.finished == 1))
 
     def _target(self, roots: Sequence[Input], many: bool) -> Target:
-        return choose_target(
+        target = choose_target(
             self.output, self.formats, self.choice.task, roots, many, self.default_format, self.force
         )
+        if self.keep_names and not target.folder:
+            raise UsageError("--keep-names names the results in a folder.", "Give one with -o.")
+        return target
+
+    def _check_names(self, finder: Finder, target: Target) -> None:
+        if self.keep_names and target.folder:
+            inputs = [item for item in finder if isinstance(item, Input) and not item.error]
+            check_kept_names(inputs, target.folder, target.suffixes.values())
 
     def _model(self) -> ChosenModel:
         # With Ray, the workers choose their devices. Only the weights are checked here.
@@ -140,7 +152,7 @@ class Job:
 
     def _folder(self, target: Target, roots: Sequence[Input], model: ChosenModel) -> Folder:
         provenance, finder = Provenance.of(model, self.options), self._finder(roots, None)
-        return Folder(str(target.folder), target.suffixes, provenance, finder, self.force)
+        return Folder(str(target.folder), target.suffixes, provenance, finder, self.force, self.keep_names)
 
     def _finder(self, roots: Sequence[Input], output: Folder | NamedOutput | None) -> Finder:
         finder = Finder(roots, self.include, self.exclude)

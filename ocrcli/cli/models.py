@@ -1,6 +1,8 @@
 """`ocr models`: list, show and pull."""
 
 import json
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +11,7 @@ import typer
 from ocrcli.cli import options
 from ocrcli.cli.help import Command, Group
 from ocrcli.cli.terminal import complain, notify, visible
+from ocrcli.errors import OcrError
 from ocrcli.models import zoo
 from ocrcli.plugin import Task
 from ocrcli.weights import store
@@ -35,7 +38,8 @@ def list_models(
     entries, broken = zoo.survey()
     for error in broken:
         complain(error)
-    facts = [_facts(entry, weights_dir) for entry in entries]
+    facts, usual = [_facts(entry, weights_dir) for entry in entries], _usual_model()
+    facts.sort(key=lambda model: (model["name"] != usual, not model["downloaded"]))
     if as_json:
         print(json.dumps(facts, indent=2))
         return
@@ -48,7 +52,7 @@ def list_models(
         "Languages",
         Column("Size", justify="right", no_wrap=True),
         Column("Licence", no_wrap=True),
-        "Downloaded",
+        "Ready",
         box=None,
         pad_edge=False,
         collapse_padding=True,
@@ -64,7 +68,12 @@ def list_models(
             model["licence"],
             _availability(model["files"]),
         )
-    Console(markup=False, highlight=False).print(table, "* its plugin's default")
+    console = Console(markup=False, highlight=False)
+    if facts and facts[0]["name"] == usual:
+        console.print(
+            f"The default is {usual}." + " It is fetched on first use." * (not facts[0]["downloaded"])
+        )
+    console.print(table, "* its plugin's default")
 
 
 @app.command(cls=Command, epilog=SHOW)
@@ -113,6 +122,13 @@ def pull(
         if to:
             store.copy_to(to.expanduser(), part.variant, weights)
     notify(f"{entry.name} is ready" + (f": use it with --weights-dir {to}" if to else "."))
+
+
+def _usual_model() -> str | None:
+    """Name the variant that answers without -m. The list is still wanted if that one is broken."""
+    with suppress(OcrError):
+        return zoo.find(os.environ.get("OCR_MODEL") or zoo.DEFAULT_MODEL).name
+    return None
 
 
 def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:

@@ -55,7 +55,7 @@ class Progress:
     def summary(self, verb: str = "done") -> str:
         text = f"{self.done} {verb}, {self.skipped} skipped, {len(self.failures)} failed"
         if self.pages:
-            text += f" ({self.pages} pages in {time.monotonic() - self._start:.1f} s)"
+            text += f" ({self.pages} page{'s' * (self.pages > 1)} in {time.monotonic() - self._start:.1f} s)"
         if self._passed:
             text += "; passed over: " + ", ".join(f"{count} {why}" for why, count in self._passed.items())
         return text
@@ -109,12 +109,14 @@ class Progress:
     def _status(self) -> str:
         text = f"{self.finished}/{'?' if self._total is None else self._total} files"
         in_work = list(self._in_work.values())
+        written, pages = sum(done for done, _ in in_work), sum(total for _, total in in_work)
         if in_work:
-            text += f", page {sum(done for done, _ in in_work)}/{sum(total for _, total in in_work)}"
+            text += f", page {min(written + 1, pages)}/{pages}"
         begun = sum(done / total for done, total in in_work)
         if self.done + begun:  # Skipped files take no time, so they don't count towards the rate.
             seconds = time.monotonic() - self._start
-            text += f", {(self.pages + sum(done for done, _ in in_work)) / seconds:.1f} pages/s"
+            rate = (self.pages + written) / seconds
+            text += f", {1 / rate:.1f} s a page" if 0 < rate < 1 else f", {rate:.1f} pages/s"
             if self._total:
                 left = max(self._total - self.finished - begun, 0) * seconds / (self.done + begun)
                 text += f", {timedelta(seconds=round(left))} left"

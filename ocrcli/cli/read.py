@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from ocrcli.cli import options
 from ocrcli.cli.help import Command
+from ocrcli.errors import UsageError
 from ocrcli.inputs.options import read_options
 from ocrcli.models import zoo
 from ocrcli.models.choice import ModelChoice
@@ -83,6 +84,20 @@ def add_command(app: typer.Typer, task: Task) -> None:
         crop: Annotated[
             str | None, page_option(metavar="X,Y,W,H", help="Read only this area of each page.")
         ] = None,
+        line: Annotated[
+            bool,
+            page_option(
+                "--line", help="Take each page, or its crop, as one line.", hidden=task is Task.DETECT
+            ),
+        ] = False,
+        characters: Annotated[
+            str | None,
+            page_option(
+                metavar="TEXT",
+                help="Expect only these characters, as in 0123456789.",
+                hidden=task is Task.DETECT,
+            ),
+        ] = None,
         dpi: Annotated[
             float | None,
             page_option(metavar="N", help="Render PDFs at this resolution. The default suits each page."),
@@ -105,6 +120,9 @@ def add_command(app: typer.Typer, task: Task) -> None:
         exclude: Annotated[
             list[str] | None, folder_option(metavar="GLOB", help="Leave out files and folders that match.")
         ] = None,
+        keep_names: Annotated[
+            bool, folder_option("--keep-names", help="Name the text of a.png a.txt, and not a.png.txt.")
+        ] = False,
         force: Annotated[
             bool,
             folder_option(
@@ -121,10 +139,15 @@ def add_command(app: typer.Typer, task: Task) -> None:
     ) -> None:
         from ocrcli.cli.job import Job
 
+        if task is Task.DETECT and (line or characters):
+            raise UsageError("--line and --characters need the text to be read.", "Use `ocr spot`.")
         choice = ModelChoice(model, task, lang, device, threads, precision.value, weights_dir, weights)
         choice = replace(choice, recognisers=tuple(recognisers or ()))
-        reading = read_options(pages, dpi, password, min_score, pdf_text, crop)
+        reading = read_options(
+            pages, dpi, password, min_score, pdf_text, crop, line=line, characters=characters
+        )
         named, usual = list(map(format_named, formats or ())), context.obj or Format.JSON
         job = Job(choice, reading, output, named, include or [], exclude or [], force, ray, quiet, usual)
+        job = replace(job, keep_names=keep_names)
         inputs = options.expanded(inputs)
         raise typer.Exit(job.preview(inputs) if dry_run else job.run(inputs))

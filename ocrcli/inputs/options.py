@@ -1,6 +1,7 @@
 """What the user can say about reading one input, and the limits on it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -44,6 +45,13 @@ class ReadOptions:
     typed_text: bool = True  # a PDF's own words are taken where they are sound
     crop: Crop | None = None  # of each page
     scripts: tuple[str, ...] = ()  # that the user says are there
+    line: bool = False  # the page, or its crop, is one upright line
+    characters: str | None = None  # only these occur
+
+    @property
+    def is_partial(self) -> bool:
+        """Tell whether some of a page's text may be left out on purpose."""
+        return bool(self.crop or self.line or self.characters)
 
     def only(self, indices: Iterable[int]) -> "ReadOptions":
         return replace(self, pages=PageRanges(tuple((index + 1, index + 1) for index in indices)))
@@ -68,6 +76,9 @@ def read_options(
     min_score: float | None = None,
     pdf_text: str = "auto",
     crop: str | Sequence[float] | None = None,
+    *,
+    line: bool = False,
+    characters: str | None = None,
 ) -> ReadOptions:
     if pdf_text not in ("auto", "ocr"):
         raise UsageError(f"There is no way '{pdf_text}' to treat a PDF's text.", "Choose auto or ocr.")
@@ -80,9 +91,19 @@ def read_options(
         if "-" in pages:
             raise UsageError("A page's number can't be negative.", "Count from 1.")
     ranges = None if pages is None else PageRanges.parse(pages)
-    return ReadOptions(
-        dpi, ranges, password, min_score, pdf_text == "auto", None if crop is None else _crop(crop)
-    )
+    area, allowed = None if crop is None else _crop(crop), None if characters is None else _set_of(characters)
+    # A PDF's own text is not held to one line or to the characters.
+    typed_text = pdf_text == "auto" and not (line or allowed)
+    return ReadOptions(dpi, ranges, password, min_score, typed_text, area, line=line, characters=allowed)
+
+
+def _set_of(characters: str) -> str:
+    """Each comes once and in order, so that another spelling of the same set redoes no result."""
+    if not characters.strip():
+        raise UsageError("No characters are allowed.", "List those that occur, as in 0123456789.")
+    if span := re.search("0-9|a-z|A-Z", characters):
+        raise UsageError(f"'{span[0]}' would allow only three characters.", "List each, as in 0123456789.")
+    return "".join(sorted(set(unicodedata.normalize("NFC", characters)) - {" "}))
 
 
 def _crop(given: str | Sequence[float]) -> Crop:

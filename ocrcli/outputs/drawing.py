@@ -12,7 +12,7 @@ from ocrcli.geometry.canvas import resized
 from ocrcli.geometry.paper import has_even_background
 from ocrcli.geometry.polygons import extent, heading
 from ocrcli.inputs.page import PageImage
-from ocrcli.outputs.labels import Label, beside, on_sheet
+from ocrcli.outputs.labels import Label, beside, covered_share, on_sheet
 from ocrcli.outputs.marks import marked_picture
 from ocrcli.outputs.writer import Writer, plain
 from ocrcli.results import Block, Kind, Page, Polygon
@@ -23,6 +23,7 @@ UNREAD_COLOUR = (240, 170, 0)
 SMALLEST_TYPE = 12
 FEW_REGIONS = 4  # with no more, labels go on the picture even if it is print
 MANY_REGIONS = 60  # with so many, labels go on a sheet even if it is a photo
+MAX_COVERED = 0.01  # of the writing: labels that hide more go on a sheet
 MAX_SIDE = 16_000  # within every picture format's limit
 MAX_AREA = 40_000_000
 
@@ -60,12 +61,14 @@ def draw(page: Page, image: PageImage) -> Image.Image:
         return picture
 
     labels = [_fitted(text, polygon) for text, polygon in zip(texts, polygons, strict=True)]
-    # A photo of signs always has its labels on it. Print always has them on a sheet.
+    # Print always has its labels on a sheet. A photo has them on it, if there is room between its lines.
     if len(texts) < MANY_REGIONS and not _is_print(outlines, image):
         sized = [Label(label.text, min(max(label.size, usual * 2 // 3), usual)) for label in labels]
-        for label, colour in zip(beside(sized, polygons, width, height), cycle(COLOURS), strict=False):
-            label.draw(ImageDraw.Draw(picture), "white", colour)
-        return picture
+        placed = list(beside(sized, polygons, width, height))
+        if len(texts) <= FEW_REGIONS or covered_share(placed, polygons) <= MAX_COVERED:
+            for label, colour in zip(placed, cycle(COLOURS), strict=False):
+                label.draw(ImageDraw.Draw(picture), "white", colour)
+            return picture
 
     labels = on_sheet(labels, polygons)
     right = math.ceil(max(width, *(label.x + label.width for label in labels)))

@@ -11,8 +11,8 @@ from ocrcli.results import Page
 
 SCHEMA = 1
 LONG_LISTS = ("regions", "words", "blocks", "cells")
+LISTED_BY_LINE = ("unread", "placeholders", *LONG_LISTS)
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")  # controls, line breaks, bytes of odd file names
-_COORDINATES = re.compile(r"\[\n[\d\s,.\[\]-]+\]")  # a raw line break is never inside a string
 
 
 class JsonLinesWriter(TextualWriter):
@@ -29,8 +29,7 @@ class JsonWriter(TextualWriter):
     between = ",\n"
 
     def page(self, page: Page) -> str:
-        text = _COORDINATES.sub(lambda match: json.dumps(json.loads(match[0])), _dumps(_data(page), indent=2))
-        return "    " + text.replace("\n", "\n    ")
+        return _indented(_data(page), "    ")
 
     def ends(self) -> tuple[str, str]:
         return _head(self.subject, indent=2)[:-2] + ',\n  "pages": [\n', "\n  ]\n}\n"
@@ -42,6 +41,21 @@ def failure_line(source: str, error: str) -> bytes:
 
 def _head(subject: Subject, indent: int | None = None) -> str:
     return _dumps({"schema": SCHEMA, "source": subject.source, "model": subject.model}, indent)
+
+
+def _indented(data: Any, indent: str) -> str:
+    """Each page, region, word, block and cell starts a line, and has its numbers on that line."""
+
+    def field(name: str, value: Any) -> str:
+        if not (value and name in LISTED_BY_LINE):
+            return f'"{name}": {_dumps(value)}'
+        items = ",\n".join(_indented(item, indent + "  ") for item in value)
+        return f'"{name}": [\n{items}\n{indent}]'
+
+    if not isinstance(data, dict):
+        return indent + _dumps(data)
+    names = sorted(data, key="text".__ne__)  # The text comes first, since it is what people look for.
+    return indent + "{" + ", ".join(field(name, data[name]) for name in names) + "}"
 
 
 def _data(value: Any, digits: int = 4) -> Any:

@@ -30,6 +30,10 @@ class Label:
     def height(self) -> int:
         return math.ceil(1.3 * self.size)
 
+    @property
+    def outline(self) -> shapely.Geometry:
+        return shapely.box(self.x, self.y, self.x + self.width, self.y + self.height)
+
     def draw(self, canvas: ImageDraw.ImageDraw, ink: str, background: str | None = None) -> None:
         if background:
             canvas.rectangle((self.x, self.y, self.x + self.width, self.y + self.height), background)
@@ -61,6 +65,13 @@ def beside(labels: Sequence[Label], polygons: Sequence[Polygon], width: int, hei
         best = int(costs.argmin())
         taken.append(boxes[best])
         yield Label(label.text, label.size, *places[best].tolist())
+
+
+def covered_share(labels: Sequence[Label], polygons: Sequence[Polygon]) -> float:
+    """How much of the writing the placed labels hide."""
+    writing = shapely.union_all([shape(polygon) for polygon in polygons])
+    hidden = writing.intersection(shapely.union_all([label.outline for label in labels]))
+    return float(hidden.area / max(writing.area, 1))
 
 
 def on_sheet(labels: Sequence[Label], polygons: Sequence[Polygon]) -> list[Label]:

@@ -55,8 +55,10 @@ class InProcess:
         from ocrcli.reading.page import read_page
 
         model = loaded.with_options(options.scripts, options.min_score)
+        if options.characters:
+            model = model.with_characters(options.characters)
         checker = loaded.scripts.finder if loaded.scripts and options.typed_text else None
-        return read_page(model, task or self.chosen.task, image, checker, options.crop)
+        return read_page(model, task or self.chosen.task, image, checker, options.crop, line=options.line)
 
     def submit(self, image: PageImage, task: Task | None, options: ReadOptions, keep: Keep) -> Future[Page]:
         keep(page := self.read_page(image, task, options))

@@ -22,10 +22,16 @@ from ocrcli.writing.scripts import COMMON, main_script
 
 
 def read_page(
-    model: Model, task: Task, image: PageImage, checker: ScriptFinder | None = None, crop: Crop | None = None
+    model: Model,
+    task: Task,
+    image: PageImage,
+    checker: ScriptFinder | None = None,
+    crop: Crop | None = None,
+    *,
+    line: bool = False,
 ) -> Page:
-    """With a `checker` for them, a PDF's own words are taken."""
-    read = whole_page(model, task)
+    """With a `checker` for them, a PDF's own words are taken. With `line`, the page or crop is one line."""
+    read: FindRegions = model.spot_line if line else whole_page(model, task)
     if crop:
         read = partial(_in_area, read, crop)
     if checker and task is Task.SPOT and image.pdf and image.pdf.words:
@@ -41,7 +47,7 @@ def read_page(
     unread, shown = list(filter(is_unread, regions)), [region for region in regions if not is_unread(region)]
     # In a photo most of what is left unread is clutter, so only paper has its places marked.
     # A texture or a picture can pass for one huge letter, but hardly for an oblong word.
-    has_writing = shown or any(elongation(region.polygon) > 2 for region in unread)
+    has_writing = shown or line or any(elongation(region.polygon) > 2 for region in unread)
     on_paper = is_paper(image.pixels, regions)
     if has_writing and on_paper:
         shown += (Region(region.polygon, 0, UNREAD, 0) for region in unread)

@@ -55,8 +55,8 @@ class PdfWriter(Writer):
         sheet, known = self._sheets[page.index], image.pdf.words
         # An earlier OCR layer is replaced only if the whole page was read.
         is_read = any(not region.typed for region in page.regions) and set(page.unread_scripts) <= {COMMON}
-        is_read &= len(page.placeholders) <= len(page.regions)
-        old = [word for word in known if word.invisible] if is_read and not self.subject.options.crop else []
+        is_read &= len(page.placeholders) <= len(page.regions) and not self.subject.options.is_partial
+        old = [word for word in known if word.invisible] if is_read else []
         _write_on(self._copy, sheet, self._font, page, image.pdf.to_pdf, known, old)
 
     def finish(self) -> None:
