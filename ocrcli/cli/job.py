@@ -20,7 +20,14 @@ from ocrcli.batch.provenance import Provenance
 from ocrcli.batch.worker import Outcome, Worker
 from ocrcli.cli.progress import Progress
 from ocrcli.cli.target import Target, choose_target
-from ocrcli.cli.terminal import complain, notify, standard_output_for_results, stop_on_signals, visible
+from ocrcli.cli.terminal import (
+    PIPE_CLOSED,
+    complain,
+    notify,
+    standard_output_for_results,
+    stop_on_signals,
+    visible,
+)
 from ocrcli.errors import InputError, OutputError, UsageError
 from ocrcli.files import Data, opened, storing
 from ocrcli.inputs.kinds import is_pdf_file
@@ -30,7 +37,6 @@ from ocrcli.outputs import Format
 from ocrcli.outputs.json import failure_line
 from ocrcli.outputs.named_output import NamedOutput
 
-PIPE_CLOSED = 141  # The shell reports this for any program whose pipe is closed.
 _DESCRIPTORS = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")  # In a decoder's process, these are other files.
 
 

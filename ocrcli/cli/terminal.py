@@ -5,14 +5,45 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
-from typing import BinaryIO
+from typing import BinaryIO, NoReturn
 
 from ocrcli.errors import OcrError
+from ocrcli.files import remove_scratch_folders
+from ocrcli.processes.runtime import tune_process
+
+SIGNALLED = 128  # Shells add the signal's number to this.
+INTERRUPTED = SIGNALLED + signal.SIGINT
+PIPE_CLOSED = 141  # The shell reports this for any program whose pipe is closed.
 
 signals_received: list[int] = []
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def run_and_exit(command: Callable[[], None]) -> NoReturn:
+    """Run a program's command, report its error, and end the process."""
+    tune_process()
+    stop_on_signals()
+    show_log()
+    code = 0
+    try:
+        command()
+    except SystemExit as ended:
+        code = int(ended.code or 0)
+    except OcrError as error:
+        complain(error)
+        code = error.exit_code
+    except KeyboardInterrupt:
+        code = INTERRUPTED
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    if code == INTERRUPTED and signals_received:
+        code = SIGNALLED + signals_received[0]
+    remove_scratch_folders()
+    # Everything is stored by now. An orderly exit would wait for pages that are still being read.
+    os._exit(code)
 
 
 def visible(text: str) -> str:

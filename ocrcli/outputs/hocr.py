@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from xml.sax.saxutils import escape
 
-from ocrcli.geometry.polygons import heading
+from ocrcli.geometry.polygons import corners, extent, heading
 from ocrcli.outputs.writer import TextualWriter, blocks_of, pixel_box, plain
 from ocrcli.results import Page, Polygon, Region
 from ocrcli.version import __version__
@@ -13,6 +13,7 @@ from ocrcli.writing.bidi import is_right_to_left
 from ocrcli.writing.scripts import COMMON, main_script
 
 OVERLAP = 0.2  # of the larger box, which is what hocr-check allows
+BASELINE = 0.8  # of a line's height, from its top: models give no baseline, and this is where it usually lies
 _HEAD = """\
 <?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Transitional//EN"
@@ -90,12 +91,23 @@ def _overlap(a: Sequence[int], b: Sequence[int]) -> bool:
 
 def _add_line(paragraph: Element, place: str, regions: list[Region]) -> None:
     angle = round(-math.degrees(heading(regions[0].polygon))) % 360  # hOCR counts anticlockwise
-    turned = f"; textangle {angle}" if 3 < angle < 357 else ""
-    line = _child(paragraph, "span", "ocr_line", f"line_{place}", [r.polygon for r in regions], turned)
+    polygons = [region.polygon for region in regions]
+    course = f"; textangle {angle}" if 3 < angle < 357 else _baseline(polygons)
+    line = _child(paragraph, "span", "ocr_line", f"line_{place}", polygons, course)
     for w, word in enumerate((word for region in regions for word in region.as_words()), 1):
         confidence = f"; x_wconf {round(100 * word.text_score)}"
         element = _child(line, "span", "ocrx_word", f"word_{place}_{w}", [word.polygon], confidence)
         element.text = plain(word.text)
+
+
+def _baseline(polygons: Sequence[Polygon]) -> str:
+    """Its slope, and its offset from the bottom left of the line's box. PDF renderers place text by it."""
+    left, _, _, bottom = pixel_box(polygons)
+    longest = max(polygons, key=lambda polygon: extent(polygon)[0])
+    top_left, _, _, bottom_left = corners(longest)
+    x, y = top_left + BASELINE * (bottom_left - top_left)
+    slope = math.tan(heading(longest))
+    return f"; baseline {slope:z.3f} {y + slope * (left - x) - bottom:z.0f}" if abs(slope) < 1 else ""
 
 
 def _child(

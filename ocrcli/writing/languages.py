@@ -72,6 +72,12 @@ def language_codes(lang: str) -> list[str]:
     return list(dict.fromkeys(_CODES.get(name, name) for name in names))
 
 
+def tesseract_codes() -> list[str]:
+    """Tesseract's names for all the languages that have a code here."""
+    codes = {group.split()[1] for group in _OTHER_NAMES.split(",")}
+    return sorted(codes - {"chi"} | {"chi_sim", "chi_tra", "fil"})
+
+
 def scripts_of(lang: str | None) -> tuple[str, ...]:
     """The scripts of those languages, apart from Latin and Han."""
     codes = language_codes(lang) if lang else []

@@ -26,8 +26,9 @@ _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 class InvisibleFont:
     """Characters get their codes as they turn up, so those beyond U+FFFF need no special case."""
 
-    def __init__(self, document: Pdf) -> None:
-        self._document = document
+    def __init__(self, document: Pdf, key: str = f"/{NAME}") -> None:
+        """`key` is its name among a page's resources."""
+        self._document, self.key = document, key
         self._codes: dict[str, int] = {}
         self.reference = document.make_indirect(
             Dictionary(Type=Name.Font, Subtype=Name.Type0, BaseFont=Name(f"/{NAME}"))

@@ -41,12 +41,13 @@ class _Picture:
     orientation: int = 1
 
 
-def picture_page(path: Path, image: PageImage) -> tuple[pikepdf.Pdf, Array]:
-    """A PDF of that one page, and the (2, 3) map from pixels to its coordinates."""
+def picture_page(path: Path, image: PageImage, dpi: float | None = None) -> tuple[pikepdf.Pdf, Array]:
+    """A PDF of that one page, and the (2, 3) map from pixels to its coordinates. `dpi` fixes its size."""
     rows, columns = image.pixels.shape[:2]
     has_dpi = image.dpi and round(image.dpi) != CAMERA_DPI
     longest = MAX_POINTS if has_dpi else A4 * max(rows / columns / 1.5, 1)
     scale = min(72 / (image.dpi or USUAL_DPI), min(longest, MAX_POINTS) / max(rows, columns))
+    scale = 72 / dpi if dpi else scale
     width, height = columns * scale, rows * scale
     picture, document = _stored(path, image), pikepdf.new()
     stream = document.make_stream(picture.data, Type=Name.XObject, Subtype=Name.Image, **picture.entries)

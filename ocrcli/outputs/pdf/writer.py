@@ -1,31 +1,29 @@
 """Searchable PDF: the input's own picture or pages, with invisible words over the printed ones."""
 
 import logging
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from difflib import SequenceMatcher
 from tempfile import TemporaryFile
 
-import numpy as np
 import pikepdf
 import shapely
 from pikepdf import Name
 
 from ocrcli.arrays import Array
 from ocrcli.errors import InputError, describe
-from ocrcli.geometry.polygons import affine, corners, shape
+from ocrcli.geometry.polygons import affine, shape
 from ocrcli.inputs.page import PageImage, TypedWord
 from ocrcli.inputs.pdf.password import unlocked
 from ocrcli.outputs.pdf.book import Book, saved
-from ocrcli.outputs.pdf.font import ADVANCE, DESCENT, NAME, InvisibleFont
+from ocrcli.outputs.pdf.font import InvisibleFont
 from ocrcli.outputs.pdf.layers import add_layers, remove_invisible_text
 from ocrcli.outputs.pdf.picture import picture_page
-from ocrcli.outputs.writer import Emit, Subject, Writer, plain
+from ocrcli.outputs.pdf.words import invisible, placed
+from ocrcli.outputs.writer import Emit, Subject, Writer
 from ocrcli.results import UNREAD, Page, Region, Word
-from ocrcli.writing.bidi import as_seen, is_right_to_left
-from ocrcli.writing.scripts import COMMON, clusters
+from ocrcli.writing.scripts import COMMON
 from ocrcli.writing.syllables import has_syllabic_script
 
 logging.getLogger("pikepdf").addHandler(logging.NullHandler())  # its notes on repaired files name no file
@@ -115,10 +113,10 @@ def _write_on(
         content_ids = [None] * len(new)
     layers = defaultdict[int | None, list[str]](list)
     for (region, word), content_id in zip(new, content_ids, strict=True):
-        layers[content_id].append(_placed(font, Word(move(word.polygon), word.text, 1), region.vertical))
+        layers[content_id].append(placed(font, Word(move(word.polygon), word.text, 1), region.vertical))
     if layers:
-        texts = {key: "\n".join(["BT 3 Tr", *words, "ET"]).encode() for key, words in layers.items()}
-        add_layers(document, sheet, texts, {f"/{NAME}": font.reference})
+        texts = {key: invisible(words) for key, words in layers.items()}
+        add_layers(document, sheet, texts, {font.key: font.reference})
     turn = round(page.rotation / 90) * 90
     is_scan = 2 * sum(not region.typed for region in page.regions) > len(page.regions)
     if turn % 360 and abs(page.rotation - turn) < MAX_SKEW_DEGREES and is_scan:
@@ -155,23 +153,3 @@ def _written_fields(sheet: pikepdf.Page) -> Iterator[shapely.Geometry]:
             kind = note.get(Name.FT) or note.get(Name.Parent, pikepdf.Dictionary()).get(Name.FT)
             if kind in (Name.Tx, Name.Ch) or note.get(Name.Subtype) == Name.FreeText:
                 yield shapely.box(*map(float, box))
-
-
-def _placed(font: InvisibleFont, word: Word, vertical: bool) -> str:
-    """Operators that lay the word over its polygon, level, since extractors break up slanted words."""
-    top_left, top_right, bottom_right, bottom_left = np.roll(corners(word.polygon), -vertical, axis=0)
-    start, end = (top_left + bottom_left) / 2, (top_right + bottom_right) / 2
-    size = max((math.dist(top_left, bottom_left) + math.dist(top_right, bottom_right)) / 2, 0.01)
-    angle = round(math.atan2(*(end - start)[::-1]) / (math.pi / 2)) * math.pi / 2
-    cos, sin = round(math.cos(angle)), round(math.sin(angle))
-    length = max(float((end - start) @ (cos, sin)), 0.01)
-    to_middle = length / 2, size * (0.5 - DESCENT / 1000)
-    x, y = (start + end) / 2 - np.array([[cos, -sin], [sin, cos]]) @ to_middle
-    text = plain(word.text)
-    # A PDF holds glyphs from left to right. Extractors reverse them one by one, marks too, and mirror none.
-    typed, leftward = clusters(text), is_right_to_left(text)
-    shown = "".join(typed[index][:: -1 if leftward else 1] for index, _ in as_seen(typed, leftward))
-    stretch = 100 * length / (len(text) * size * ADVANCE / 1000)
-    glyphs = f"{stretch:.2f} Tz {font.encode(shown)} Tj"
-    space = f"{min(stretch, 20):.2f} Tz {font.encode(' ')} Tj"
-    return f"/{NAME} {size:.2f} Tf {cos} {sin} {-sin} {cos} {x:.2f} {y:.2f} Tm {glyphs} {space}"
