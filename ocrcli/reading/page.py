@@ -14,6 +14,7 @@ from ocrcli.geometry.turning import FindRegions
 from ocrcli.inputs.options import Crop
 from ocrcli.inputs.page import PageImage
 from ocrcli.layout.order import laid_out
+from ocrcli.lines.lone_line import set_apart
 from ocrcli.lines.spotters.turning import whole_page
 from ocrcli.plugin import Model, ScriptFinder, Task
 from ocrcli.reading.typed import with_typed_text
@@ -31,7 +32,7 @@ def read_page(
     line: bool = False,
 ) -> Page:
     """With a `checker` for them, a PDF's own words are taken. With `line`, the page or crop is one line."""
-    read: FindRegions = model.spot_line if line else whole_page(model, task)
+    read: FindRegions = partial(_as_line, model) if line else whole_page(model, task)
     if crop:
         read = partial(_in_area, read, crop)
     if checker and task is Task.SPOT and image.pdf and image.pdf.words:
@@ -92,6 +93,11 @@ def _placeholders_apart(laid: Iterable[Region]) -> tuple[tuple[Region, ...], tup
         else:
             regions.append(region)
     return tuple(regions), tuple(placeholders)
+
+
+def _as_line(model: Model, pixels: Pixels) -> list[Region]:
+    alone, padding = set_apart(pixels)
+    return [shifted(region, -padding, -padding) for region in model.spot_line(alone)]
 
 
 def _in_area(read: FindRegions, crop: Crop, pixels: Pixels) -> list[Region]:

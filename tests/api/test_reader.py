@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 import ocrcli
 from support import INPUTS, ROOT, ocr, texts, written
@@ -53,6 +54,29 @@ def test_save_writes_what_the_command_does(reader, weights_dir, suffix, tmp_path
     reader.spot(source).save(tmp_path / f"api.{suffix}")
     ocr("spot", source, "-o", tmp_path / f"command.{suffix}", "--weights-dir", weights_dir, "--device", "cpu")
     assert (tmp_path / f"api.{suffix}").read_bytes() == (tmp_path / f"command.{suffix}").read_bytes()
+
+
+def test_every_format_comes_in_memory(reader, picture, tmp_path):
+    document = reader.spot(picture)
+    for name in ("json", "jsonl", "txt", "md", "tsv", "hocr", "jpg", "png"):
+        document.save(tmp_path / f"saved.{name}")
+        assert document.to_bytes(name) == (tmp_path / f"saved.{name}").read_bytes()
+    assert (document.to_bytes("text").decode(), document.to_bytes("csv")) == (document.text, b"")
+    assert Image.open(io.BytesIO(document.to_bytes("image"))).format == "JPEG"
+    assert (
+        PdfReader(io.BytesIO(document.to_bytes("pdf"))).pages[0].extract_text().split()
+        == document.text.split()
+    )
+    for result, name in ((document, "word"), (several := reader.detect(PAGES), "png"), (several, "text")):
+        with pytest.raises(ocrcli.UsageError):
+            result.to_bytes(name)
+
+
+def test_a_words_box_crops_it(reader, picture):
+    words = reader.spot(picture).pages[0].words
+    assert [word.text for word in words] == " ".join(LINES).split()
+    assert (words[1].line, words[-1].line) == (0, 1)
+    assert reader.spot(Image.open(picture).crop(words[1].box)).text == "porter\n"
 
 
 def test_save_never_overwrites_its_input_or_uses_a_changed_one(reader, picture):

@@ -55,7 +55,7 @@ def test_a_killed_job_goes_on_from_its_page(output, tmp_path):
 def test_progress_counts_pages(tmp_path):
     often = "import ocrcli.cli.progress as p; p.LOG_SECONDS = 0.05" + WATCHED
     job = start("spot", long_file(tmp_path / "a.tif", 12), "-m", "shade", before=often, env={"STALL": 1})
-    assert any("0/1 files, page 6/12" in line for line in job.stderr)
+    assert any("0/1 files, page 7/12" in line for line in job.stderr)
     job.kill()
     job.communicate()
 

@@ -61,6 +61,18 @@ def test_light_commands_import_nothing_heavy(arguments):
     assert not run.stderr
 
 
+def test_the_list_of_models_leads_with_the_default_and_what_is_ready():
+    env = {"PYTHONPATH": None, "OCR_MODEL": "dbnet:tiny"}
+    notice, _, default, *others, _ = ocr("models", env=env).stdout.splitlines()
+    assert (notice, default.split()[0]) == (
+        "The default is dbnet:tiny. It is fetched on first use.",
+        "dbnet:tiny",
+    )
+    is_ready = [row.split()[-1] in ("in", "yes") for row in others]
+    assert is_ready[0]
+    assert is_ready == sorted(is_ready, reverse=True)
+
+
 def test_model_names_complete_in_the_shell():
     run = ocr(
         env={"_OCR_COMPLETE": "complete_bash", "COMP_WORDS": "ocr spot -m abcnetv2:r", "COMP_CWORD": "3"}

@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw
 from ocrcli.files import opened
 from ocrcli.inputs.page import PageImage
 from ocrcli.outputs import Format
+from ocrcli.outputs.drawing import draw
 from ocrcli.outputs.fonts import set_in_type
 from ocrcli.outputs.labels import Label, beside, on_sheet
 from ocrcli.outputs.writer import Subject
@@ -66,6 +67,13 @@ def test_json_and_json_lines_hold_the_same():
             {"polygon": [[200, 10], [230, 10], [230, 30], [200, 30]], "text": "two", "text_score": 0.9}
         ],
     }
+
+
+def test_json_has_a_line_for_each_word():
+    lines = write(Format.JSON).decode().splitlines()
+    (word,) = (each for each in lines if '"Tea"' in each)
+    assert json.loads(word.rstrip(",")).keys() == {"text", "polygon", "text_score"}
+    assert len(lines) < 40
 
 
 def test_text():
@@ -124,6 +132,16 @@ def test_a_crowded_page_gets_a_sheet_alongside():
         on_sheet([Label("overlapping", 14)] * 3, [box(0, 0, 30, 5), box(20, 0, 30, 5), box(0, 6, 30, 5)])
     )
     assert all(a.intersection(b).area == 0 for a, b in itertools.combinations(placed, 2))
+
+
+@pytest.mark.parametrize(("spacing", "has_sheet"), [(21, True), (70, False)])
+def test_labels_leave_a_photo_whose_print_they_would_cover(spacing, has_sheet):
+    page = page_of(
+        0, 300, 600, tuple(line("a line on a creased page", 5, spacing * n, 290) for n in range(8))
+    )
+    blotches = Image.fromarray(np.random.default_rng(0).integers(0, 256, (12, 6, 3), np.uint8))
+    photo = PageImage(0, np.asarray(blotches.resize((300, 600), Image.Resampling.BICUBIC)))
+    assert (draw(page, photo).width > 300) == has_sheet
 
 
 def test_detections_are_outlined_on_the_page():

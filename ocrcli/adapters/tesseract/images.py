@@ -1,17 +1,22 @@
 """Tesseract's input is an image file, or a list of them whose pages count as one document's."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ocrcli.errors import InputError
 from ocrcli.inputs.kinds import is_image, is_pdf, is_pdf_file, read_head, unreadable
 from ocrcli.inputs.options import ReadOptions
-from ocrcli.inputs.page import PageImage
 from ocrcli.reading.service import as_file, decode_in_process
+
+if TYPE_CHECKING:
+    from ocrcli.inputs.page import PageImage
 
 _OTHER_IMAGE = re.compile(rb"P[1-6]\s|.*\0", re.DOTALL)  # It is PNM, or else binary.
 
