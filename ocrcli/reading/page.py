@@ -15,6 +15,7 @@ from ocrcli.inputs.options import Crop
 from ocrcli.inputs.page import PageImage
 from ocrcli.layout.levels import with_bookmarks
 from ocrcli.layout.order import laid_out
+from ocrcli.lines.lone_line import set_apart
 from ocrcli.lines.spotters.turning import whole_page
 from ocrcli.plugin import Model, ScriptFinder, Task
 from ocrcli.reading.typed import with_typed_text
@@ -23,10 +24,16 @@ from ocrcli.writing.scripts import COMMON, main_script
 
 
 def read_page(
-    model: Model, task: Task, image: PageImage, checker: ScriptFinder | None = None, crop: Crop | None = None
+    model: Model,
+    task: Task,
+    image: PageImage,
+    checker: ScriptFinder | None = None,
+    crop: Crop | None = None,
+    *,
+    line: bool = False,
 ) -> Page:
-    """With a `checker` for them, a PDF's own words are taken."""
-    read = whole_page(model, task)
+    """With a `checker` for them, a PDF's own words are taken. With `line`, the page or crop is one line."""
+    read: FindRegions = partial(_as_line, model) if line else whole_page(model, task)
     if crop:
         read = partial(_in_area, read, crop)
     if checker and task is Task.SPOT and image.pdf and image.pdf.words:
@@ -42,7 +49,7 @@ def read_page(
     unread, shown = list(filter(is_unread, regions)), [region for region in regions if not is_unread(region)]
     # In a photo most of what is left unread is clutter, so only paper has its places marked.
     # A texture or a picture can pass for one huge letter, but hardly for an oblong word.
-    has_writing = shown or any(elongation(region.polygon) > 2 for region in unread)
+    has_writing = shown or line or any(elongation(region.polygon) > 2 for region in unread)
     on_paper = is_paper(image.pixels, regions)
     if has_writing and on_paper:
         shown += (Region(region.polygon, 0, UNREAD, 0) for region in unread)
@@ -88,6 +95,11 @@ def _placeholders_apart(laid: Iterable[Region]) -> tuple[tuple[Region, ...], tup
         else:
             regions.append(region)
     return tuple(regions), tuple(placeholders)
+
+
+def _as_line(model: Model, pixels: Pixels) -> list[Region]:
+    alone, padding = set_apart(pixels)
+    return [shifted(region, -padding, -padding) for region in model.spot_line(alone)]
 
 
 def _in_area(read: FindRegions, crop: Crop, pixels: Pixels) -> list[Region]:
