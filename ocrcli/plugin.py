@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from ocrcli.results import Region
 
 __all__ = [
+    "TRANSFORMERS",
     "Detection",
     "Detector",
+    "FormulaReader",
     "Model",
     "Plugin",
     "Reading",
@@ -33,6 +35,9 @@ __all__ = [
     "Task",
     "Weights",
 ]
+
+#: `Plugin.needs` for a plugin that runs Hugging Face Transformers.
+TRANSFORMERS = {"transformers": 'pip install ".[transformers]"'}
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +167,14 @@ class Scripts:
     expected: Sequence[str] = ()  # scripts that the user says are there
 
 
+class FormulaReader:
+    """Reads displayed formulas. It is called from several threads at once."""
+
+    def read(self, pictures: Sequence[Pixels]) -> Sequence[str | None]:
+        """LaTeX without delimiters for each picture, or None. A picture is one formula, closely cropped."""
+        raise NotImplementedError
+
+
 class Model:
     """Turns one RGB page into regions, in any order. It is called from several threads at once."""
 
@@ -196,6 +209,10 @@ class Model:
         """The same model with readers for other scripts. One that has parts passes this on to them."""
         return self
 
+    def with_second_opinion(self, load: Callable[[], Recogniser], *, whole_lines: bool = False) -> Self:
+        """The same model, with a heavier recogniser for what it doubts. `load` is called only then."""
+        raise _unable("hand its doubtful lines to another recogniser")
+
     def with_min_score(self, score: float) -> Self:
         """The same model with the user's cut-off in place of its own."""
         model = copy.copy(self)
@@ -214,7 +231,7 @@ class Plugin:
     tasks: frozenset[Task]
     catalog: Catalog
     #: A model loaded for SPOT must also detect. With `detector` set, this returns a recogniser.
-    load: Callable[[Weights, Task, Engine], Model | Recogniser]
+    load: Callable[[Weights, Task, Engine], Model | Recogniser | FormulaReader]
     #: Fills a folder with ONNX files that `load` accepts as its weights.
     export: Callable[[Weights, Path], None] | None = None
     #: Imports and returns the subclass of `Trainer` that `ocr train` works with.
@@ -223,3 +240,9 @@ class Plugin:
     detector: str | None = None
     #: As `export`, for `--precision int8`.
     export_int8: Callable[[Weights, Path], None] | None = None
+    #: True: `load` returns a `FormulaReader`, for `--recogniser`.
+    reads_formulas: bool = False
+    #: Modules that may be missing, each with the command that installs it. The core checks before a download.
+    needs: Mapping[str, str] = field(default_factory=dict)
+    #: True: it runs PyTorch by itself. The core then sets PyTorch's threads, and the setting `exact`.
+    runs_pytorch: bool = False

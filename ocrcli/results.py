@@ -100,6 +100,9 @@ class Block:
     size: float | None = None  # of a heading's type, in pixels to the em
     outline_depth: int | None = None  # a heading's depth in its PDF's outline, from 1
     continues: bool = False  # it is the rest of the page's last paragraph or item, from another column
+    latex: str | None = (
+        None  # a formula's, if asked for; UNREAD if that failed; "" if the block before has it
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -107,7 +107,7 @@ class Reader:
         from ocrcli.reading.summary import Summary
 
         name = os.fspath(source) if isinstance(source, str | os.PathLike) else "<image>"
-        summary, pages = Summary(), []
+        summary, pages = Summary.for_model(self._chosen), []
         try:
             origin = _origin(source, task, options)
             for page, image in self._pages(origin):
@@ -177,8 +177,9 @@ def load(
     notices: list[str] = []
     heard: list[str] = []
     chosen = choice.resolve(notify or heard.append, notices.append, fall_back=True)
-    if (terms := chosen.entry.variant.notice) in heard:
-        warnings.warn(terms, NoticeWarning, stacklevel=2)
+    for model_used in (chosen, *chosen.added):
+        if (terms := model_used.entry.variant.notice) in heard:
+            warnings.warn(terms, NoticeWarning, stacklevel=2)
     for notice in notices:
         warnings.warn(notice, FallbackWarning, stacklevel=2)
     return Reader(chosen)

@@ -35,7 +35,7 @@ class Provenance:
                 *([options.line, options.characters] if options.line or options.characters else []),
             ]
         )
-        parts = [model, *filter(None, [model.detector]), *model.parts.values(), *model.readers]
+        parts = [model, *filter(None, [model.detector]), *model.parts.values(), *model.readers, *model.added]
         versions = [(program_version(part), part.weights.digest) for part in parts]
         facts = [model.name, settings, model.expected, versions]
         return cls(digest_of(facts), model.name, settings, model.stands_in_for)

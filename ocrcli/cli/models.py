@@ -143,7 +143,7 @@ def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
         "name": entry.name,
         "default": variant.name == catalog.default,
         "summary": variant.summary,
-        "tasks": sorted(entry.plugin.tasks),
+        "tasks": ["formulas"] if entry.plugin.reads_formulas else sorted(entry.plugin.tasks),
         "languages": list(variant.languages),
         "languages_with_lang": [
             code for script in catalog.scripts_for(variant).values() for code in script.languages

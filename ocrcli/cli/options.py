@@ -73,8 +73,8 @@ Recognisers = Annotated[
     list[Path] | None,
     model_option(
         "--recogniser",
-        metavar="DIR",
-        help="Add a recogniser from `ocr train -m scripts`. It can be repeated.",
+        metavar="NAME|DIR",
+        help="Add trocr:handwritten, formulas, or a folder from `ocr train -m scripts`. It can be repeated.",
     ),
 ]
 WeightsDir = Annotated[

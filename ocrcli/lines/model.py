@@ -16,6 +16,7 @@ from ocrcli.lines.lone_line import line_of
 from ocrcli.lines.scripts.routing import Router
 from ocrcli.lines.scripts.strays import without_stray_han
 from ocrcli.lines.second_opinion import with_second_opinion
+from ocrcli.lines.whole_lines import with_whole_lines_read
 from ocrcli.lines.words import as_region
 from ocrcli.plugin import Detection, Detector, Model, Recogniser, Scripts
 from ocrcli.results import Region
@@ -35,6 +36,7 @@ class LineModel(Model):
         self._other_scripts: Scripts | None = None
         self._min_score: float | None = None
         self._second: Callable[[], Recogniser] | None = None
+        self._line_reader: Callable[[], Recogniser] | None = None
 
     def with_min_score(self, score: float) -> Self:
         model = copy.copy(self)
@@ -46,10 +48,13 @@ class LineModel(Model):
         model._other_scripts = scripts
         return model
 
-    def with_second_opinion(self, load: Callable[[], Recogniser]) -> Self:
-        """The same model, with a heavier recogniser for what its own doubts. `load` is called only then."""
+    def with_second_opinion(self, load: Callable[[], Recogniser], *, whole_lines: bool = False) -> Self:
+        """It may have one recogniser for doubtful words, and after that one for whole lines."""
         model = copy.copy(self)
-        model._second = load if self.recogniser and self.recogniser.gives_positions else None
+        if whole_lines:
+            model._line_reader = load
+        else:
+            model._second = load if self.recogniser and self.recogniser.gives_positions else None
         return model
 
     def with_characters(self, characters: str) -> Self:
@@ -59,7 +64,7 @@ class LineModel(Model):
         others = [*self._other_scripts.extras, self._other_scripts.finder] if self._other_scripts else []
         best = max([self.recogniser, *others], key=lambda each: len(each.scripts & scripts))
         model.recogniser = best.with_characters(characters)
-        model._other_scripts = model._second = None
+        model._other_scripts = model._second = model._line_reader = None
         return model
 
     def overview(self, image: Pixels) -> list[Detection]:
@@ -140,7 +145,10 @@ class LineModel(Model):
         ]
 
     def _checked(self, image: Pixels, lines: list[Line], on_paper: bool) -> list[Line]:
-        return with_second_opinion(self._second, image, lines, on_paper) if self._second else lines
+        lines = with_second_opinion(self._second, image, lines, on_paper) if self._second else lines
+        if self._line_reader and self.recogniser and on_paper:  # In a photo most doubts are about clutter.
+            return with_whole_lines_read(self._line_reader, self.recogniser, image, lines)
+        return lines
 
     def _look_again(self, recogniser: Recogniser, image: Pixels, line: Line, way: float) -> list[Line]:
         """Along its curve if it has one, and the other way round if it is doubtful."""

@@ -55,12 +55,12 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
         is_unread = not reading.script and line.found.score > FIRM_DETECTION
         yield from [whole] * (is_unread or reading.script in HAN_AND_KANA)
         return
-    if not _is_latin(reading):
+    if not is_latin(reading):
         return
     if UNREAD in reading.characters:
         yield whole
         return
-    if _likelihood(reading) >= LEAST_SURE or line.band.height < LEAST_PIXELS:
+    if likelihood(reading) >= LEAST_SURE or line.band.height < LEAST_PIXELS:
         return
     places = range(len(reading.characters))
     words = [list(word) for gap, word in groupby(places, lambda at: reading.characters[at] == " ") if not gap]
@@ -79,7 +79,7 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
             yield from [_Doubt(first, last, start, stop)] * (start < stop)
 
 
-def _is_latin(reading: Reading) -> bool:
+def is_latin(reading: Reading) -> bool:
     return reading.text.isascii() or {script_of(each[0]) for each in reading.characters} <= {LATIN, COMMON}
 
 
@@ -91,11 +91,11 @@ def _is_likelier(second: Reading, first: Reading, line: Line) -> bool:
     if not first.text:
         is_text = has_han or (len(second.text) > 1 and not han)
         return is_text and second.score > (FAIR if line.reading.script else DOUBTFUL)
-    is_fair = second.score > FAIR if _is_latin(second) else has_han and second.score > SURE
-    return is_fair and _likelihood(second) > _likelihood(first) + BETTER_BY
+    is_fair = second.score > FAIR if is_latin(second) else has_han and second.score > SURE
+    return is_fair and likelihood(second) > likelihood(first) + BETTER_BY
 
 
-def _likelihood(reading: Reading) -> float:
+def likelihood(reading: Reading) -> float:
     return math.prod(reading.ink_scores)
 
 

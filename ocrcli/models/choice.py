@@ -33,10 +33,18 @@ class ChosenModel:
     parts: Mapping[str, ChosenModel] = field(default_factory=dict)  # the other models that its plugin uses
     readers: tuple[ChosenModel, ...] = ()  # of other scripts: the built-in one, and then the user's
     expected: tuple[str, ...] = ()  # the scripts that --lang names
+    line_reader: ChosenModel | None = None  # gets the lines that the model doubts
+    formula_reader: ChosenModel | None = None
+
+    @property
+    def added(self) -> list[ChosenModel]:
+        """The models that --recogniser named."""
+        return [each for each in (self.line_reader, self.formula_reader) if each]
 
     @property
     def name(self) -> str:
-        return f"{self.entry.name}+{self.detector.name}" if self.detector else self.entry.name
+        others = [*filter(None, [self.detector]), *self.added]
+        return "+".join([self.entry.name, *(each.name for each in others)])
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,7 @@ class ModelChoice:
     weights_dir: Path | None = None
     weights: Path | None = None
     detector: str | None = None  # in place of the one that the plugin names
-    recognisers: tuple[Path, ...] = ()  # folders from `ocr train -m scripts`
+    recognisers: tuple[Path, ...] = ()  # folders from `ocr train -m scripts`, and names of models
     for_worker: bool = False  # then the user has already heard what the model lacks
 
     def fixed_to(self, chosen: ChosenModel) -> Self:
@@ -64,7 +72,9 @@ class ModelChoice:
     def absolute(self) -> Self:
         """With paths that hold in any working folder."""
         folder, weights = (path and path.expanduser().absolute() for path in (self.weights_dir, self.weights))
-        recognisers = tuple(path.expanduser().absolute() for path in self.recognisers)
+        recognisers = tuple(
+            path if _names_model(path) else path.expanduser().absolute() for path in self.recognisers
+        )
         return replace(self, weights_dir=folder, weights=weights, recognisers=recognisers)
 
     def device_for(self, entry: zoo.Entry) -> str:
@@ -77,22 +87,53 @@ class ModelChoice:
         from ocrcli.engines.devices import choose_device
 
         entry = zoo.find(zoo.with_own_weights(self.model) if self.weights else self.model, self.lang)
+        if entry.plugin.reads_formulas:
+            raise UsageError(f"{entry.name} reads only formulas.", f"Give --recogniser {self.model}, not -m.")
         if self.task not in entry.plugin.tasks:
             raise UsageError(f"{entry.name} can't {self.task}.", "`ocr models` lists what each model does.")
+        added = self._added() if self.task is Task.SPOT else {}
+        if self.task is Task.SPOT or not entry.plugin.detector:
+            zoo.check_installed(entry)
         device = choose_device(self.device_for(entry), self.threads, self.precision, warn)
         chosen = self._gathered(entry, device, notify, warn, fall_back)
         if self.task is Task.SPOT:
             chosen = replace(chosen, readers=self._readers(device, notify), expected=scripts_of(self.lang))
+            lines, formulas = (self._fetched(added.get(kind), notify, warn) for kind in ("lines", "formulas"))
+            chosen = replace(chosen, line_reader=lines, formula_reader=formulas)
             if not self.for_worker and (letters := self._missing_letters(chosen)):
                 warn(f"{chosen.name} lacks these letters of '{self.lang}': {' '.join(letters)}")
-        if not (name := self.detector or entry.plugin.detector):
-            return chosen
-        choice = replace(self, model=name, task=Task.DETECT, lang=None, weights=None)
-        detector = choice._gathered(zoo.find(name), device, notify, warn, fall_back)
-        if chosen.stands_in_for or detector.stands_in_for:
-            wanted = (part.stands_in_for or part.name for part in (chosen, detector))
+        if name := self.detector or entry.plugin.detector:
+            choice = replace(self, model=name, task=Task.DETECT, lang=None, weights=None)
+            chosen = replace(
+                chosen, detector=choice._gathered(zoo.find(name), device, notify, warn, fall_back)
+            )
+        models = [chosen, *filter(None, [chosen.detector]), *chosen.added]
+        if any(each.stands_in_for for each in models):
+            wanted = (each.stands_in_for or each.entry.name for each in models)
             chosen = replace(chosen, stands_in_for="+".join(wanted))
-        return replace(chosen, detector=detector)
+        return chosen
+
+    def _added(self) -> dict[str, zoo.Entry]:
+        """The models that --recogniser names, by what they read. They are checked before any download."""
+        added: dict[str, zoo.Entry] = {}
+        for entry in (zoo.find(str(path)) for path in self.recognisers if _names_model(path)):
+            if not (entry.plugin.reads_formulas or entry.plugin.detector):
+                raise UsageError(f"{entry.name} is not a recogniser.", f"Give it as -m {entry.name}.")
+            kind = "formulas" if entry.plugin.reads_formulas else "lines"
+            if (first := added.setdefault(kind, entry)).name != entry.name:
+                raise UsageError(f"{first.name} and {entry.name} both read {kind}.", "Give one of them.")
+            zoo.check_installed(entry)
+        return added
+
+    def _fetched(self, entry: zoo.Entry | None, notify: Notify, warn: Notify) -> ChosenModel | None:
+        """An added model has its own device, since it may gain on a GPU where the main one does not."""
+        from ocrcli.engines.devices import choose_device
+
+        if not entry:
+            return None
+        choice = replace(self, lang=None, weights=None)
+        device = choose_device(choice.device_for(entry), self.threads, self.precision, warn)
+        return choice._as_named(entry, device, notify)
 
     def _missing_letters(self, chosen: ChosenModel) -> list[str]:
         """Only networks that we train have their alphabet in a description."""
@@ -104,11 +145,12 @@ class ModelChoice:
 
     def _readers(self, device: Device, notify: Notify) -> tuple[ChosenModel, ...]:
         entry, readers = zoo.find(zoo.SCRIPTS_MODEL), []
-        for folder in (None, *(path.expanduser() for path in self.recognisers)):
+        for folder in (None, *(path.expanduser() for path in self.recognisers if not _names_model(path))):
             if folder and not (folder / f"{entry.plugin_name}.json").is_file():
                 raise WeightsError(
                     f"There is no recogniser at {folder}.",
-                    f"Give --recogniser a folder from `ocr train -m {entry.plugin_name}`.",
+                    f"Give --recogniser a folder from `ocr train -m {entry.plugin_name}`,"
+                    " or a model from `ocr models`.",
                 )
             weights = gather(entry.variant, self.task, None, folder, notify)
             readers.append(ChosenModel(entry, self.task, weights, device))
@@ -162,6 +204,12 @@ class ModelChoice:
         variant = entry.plugin.catalog.built_in
         wanted = set(language_codes(self.lang) if self.lang else ()).difference(zoo.handed_on())
         return replace(entry, variant=variant) if variant and wanted <= variant.accepted_languages else None
+
+
+def _names_model(recogniser: Path) -> bool:
+    """A folder with a trained recogniser goes before a plugin of the same name."""
+    is_trained = os.path.isfile(recogniser / f"{zoo.SCRIPTS_MODEL}.json")
+    return not is_trained and str(recogniser).partition(":")[0] in zoo.plugin_names()
 
 
 def built_in_lines(device: Device) -> ChosenModel:

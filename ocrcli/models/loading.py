@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from ocrcli.engines import Engine
 from ocrcli.engines.lazy import Lazy, LazyEngine
@@ -9,7 +10,9 @@ from ocrcli.errors import OcrError, PluginError, describe
 from ocrcli.lines import LineModel
 from ocrcli.lines.spotters.rereading import RereadingModel
 from ocrcli.models.choice import ChosenModel, built_in_lines
-from ocrcli.plugin import Model, Recogniser, ScriptFinder, Scripts, Task
+from ocrcli.plugin import FormulaReader, Model, Recogniser, ScriptFinder, Scripts, Task
+
+T = TypeVar("T")
 
 
 class LoadedModel:
@@ -18,6 +21,12 @@ class LoadedModel:
     def __init__(self, chosen: ChosenModel, engine: Engine) -> None:
         self.scripts = _scripts(chosen, engine)
         self.model = _model(chosen, engine)
+        # These take seconds to load, and many jobs have no page that needs them.
+        if reader := chosen.line_reader:
+            load = Lazy(partial(_as, Recogniser, reader, engine))
+            self.model = self.model.with_second_opinion(load, whole_lines=True)
+        formulas = chosen.formula_reader
+        self.formula_reader = Lazy(partial(_as, FormulaReader, formulas, engine)) if formulas else None
         self._built_in_lines = Lazy(partial(_built_in_lines, chosen, engine))
 
     def with_options(self, expected_scripts: tuple[str, ...], min_score: float | None) -> Model:
@@ -42,6 +51,8 @@ def _model(chosen: ChosenModel, engine: Engine) -> Model:
     if chosen.detector and chosen.task is Task.DETECT:
         return _model(chosen.detector, engine)
     loaded = _from_plugin(chosen, engine)
+    if isinstance(loaded, FormulaReader):
+        raise PluginError(f"{chosen.name} reads only formulas, but its plugin does not say so.")
     if not isinstance(loaded, Recogniser):
         return loaded
     finder = chosen.detector and _model(chosen.detector, engine)
@@ -58,10 +69,22 @@ def _scripts(chosen: ChosenModel, engine: Engine) -> Scripts | None:
     return Scripts(built_in, [each for each in extras if isinstance(each, Recogniser)], chosen.expected)
 
 
-def _from_plugin(chosen: ChosenModel, engine: Engine) -> Model | Recogniser:
+def _as(contract: type[T], chosen: ChosenModel, engine: Engine) -> T:
+    if not isinstance(loaded := _from_plugin(chosen, engine), contract):
+        raise PluginError(f"{chosen.name} is not a {contract.__name__}, though its plugin says so.")
+    return loaded
+
+
+def _from_plugin(chosen: ChosenModel, engine: Engine) -> Model | Recogniser | FormulaReader:
     parts = {name: partial(_model, part, LazyEngine(engine)) for name, part in chosen.parts.items()}
+    weights = replace(chosen.weights, parts=parts)
     try:
-        return chosen.entry.plugin.load(replace(chosen.weights, parts=parts), chosen.task, engine)
+        if chosen.entry.plugin.runs_pytorch:
+            from ocrcli.engines.torch_engine import TorchEngine
+
+            engine = TorchEngine(chosen.device.name, chosen.device.threads, chosen.device.exact)
+            weights = replace(weights, settings={**weights.settings, "exact": chosen.device.exact})
+        return chosen.entry.plugin.load(weights, chosen.task, engine)
     except OcrError:
         raise
     except Exception as error:

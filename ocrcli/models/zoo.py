@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import entry_points
+from importlib.util import find_spec
 
 from ocrcli.errors import PluginError, UsageError, describe
 from ocrcli.plugin import Plugin
@@ -60,6 +61,13 @@ def find(model: str, lang: str | None = None) -> Entry:
     plugin_name, _, variant_name = model.partition(":")
     plugin = load_plugin(plugin_name)
     return Entry(plugin_name, plugin, plugin.catalog.select(variant_name or None, lang, handed_on()))
+
+
+def check_installed(entry: Entry) -> None:
+    """Raise if a library that the plugin needs is missing. This imports none of them."""
+    for module, command in entry.plugin.needs.items():
+        if not find_spec(module):
+            raise PluginError(f"{entry.name} needs {module}, which is not installed.", f"Run: {command}")
 
 
 def with_parts(entry: Entry, lang: str | None = None) -> list[Entry]:

@@ -46,7 +46,8 @@ def _lines(shown: Iterable[Block]) -> Iterator[str]:
 
 def _with_unread_joined(blocks: Iterable[Block]) -> Iterator[Block]:
     """Joins neighbouring unread blocks into one, since their paragraph breaks can't be known."""
-    for is_unread, group in groupby(blocks, lambda block: set((block.text or "").split()) == {UNREAD}):
+    shown = (block for block in blocks if block.latex != "")
+    for is_unread, group in groupby(shown, _is_unread):
         if is_unread:
             unread = list(group)
             yield Block(Kind.PARAGRAPH, unread[0].polygon, "\n".join(block.text or "" for block in unread))
@@ -54,11 +55,23 @@ def _with_unread_joined(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from group
 
 
+def _is_unread(block: Block) -> bool:
+    return block.latex in (None, UNREAD) and set((block.text or "").split()) == {UNREAD}
+
+
+def _maths(latex: str) -> str:
+    """Spaces mean nothing to TeX, but keep a viewer that knows no maths from seeing a tag or a link."""
+    escaped = re.sub(r"(\\.)|([$%]|\\$)", lambda sign: sign[1] or "\\" + sign[2], plain(latex))
+    return "$$" + re.sub(r"<(?=\S)|\](?=[(\[])|&(?=\S)|[$\\]$", r"\g<0> ", escaped) + "$$"
+
+
 def _block(block: Block) -> str:
     lines = (block.text or "").split("\n")
     if block.cells:
         spanning = any(cell.row_span * cell.column_span > 1 for cell in block.cells)
         return _html_table(block.cells) if spanning else _pipe_table(block.cells)
+    if block.latex and block.latex != UNREAD:
+        return _maths(block.latex)
     if block.kind in _FENCES:
         fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", block.text or ""))])
         return "\n".join([fence + _FENCES[block.kind], *map(plain, lines), fence])

@@ -58,7 +58,12 @@ class InProcess:
         if options.characters:
             model = model.with_characters(options.characters)
         checker = loaded.scripts.finder if loaded.scripts and options.typed_text else None
-        return read_page(model, task or self.chosen.task, image, checker, options.crop, line=options.line)
+        page = read_page(model, task or self.chosen.task, image, checker, options.crop, line=options.line)
+        if not loaded.formula_reader:
+            return page
+        from ocrcli.reading.formulas import with_latex
+
+        return with_latex(loaded.formula_reader, page, image.pixels)
 
     def submit(self, image: PageImage, task: Task | None, options: ReadOptions, keep: Keep) -> Future[Page]:
         keep(page := self.read_page(image, task, options))

@@ -104,7 +104,8 @@ class Service:
                 yield page, image
                 on_page(summary.pages)
 
-        summary, subject = Summary(), Subject(name, file.path, self.executor.chosen.name, file.options)
+        summary = Summary.for_model(self.executor.chosen)
+        subject = Subject(name, file.path, self.executor.chosen.name, file.options)
         with closing(pages):
             summary.notices.extend(write_pages(subject, counted(), suffixes, receive))
         return summary

@@ -2,8 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Self
 
 from ocrcli.geometry.polygons import elongation
+from ocrcli.models.choice import ChosenModel
+from ocrcli.reading.advice import Advice
 from ocrcli.results import UNREAD, Page
 from ocrcli.writing.scripts import COMMON, script_name
 
@@ -15,6 +18,7 @@ CLUTTER_SHARE = 0.5  # If at most this share of a photo's text is unread, that i
 class Summary:
     """An amount of text is the length of its outline divided by its height."""
 
+    advice: Advice | None = None
     pages: int = 0
     notices: list[str] = field(default_factory=list)  # They come from the decoder and the writers.
     _scripts: Counter[str] = field(default_factory=Counter)  # It counts unread pieces by script.
@@ -23,9 +27,15 @@ class Summary:
     _marked: int = 0  # It counts the U+FFFD marks in the result.
     _unmarked: int = 0  # It counts the unread pieces of photos, which get no mark.
 
+    @classmethod
+    def for_model(cls, chosen: ChosenModel) -> Self:
+        return cls(Advice.for_model(chosen))
+
     def add(self, page: Page, notice: str | None = None) -> None:
         self.pages += 1
         self.notices += filter(None, [notice])
+        if self.advice:
+            self.advice.add(page)
         read = sum(elongation(region.polygon) for region in page.regions)
         self._read += read
         self._marked += len(page.placeholders) + sum(
@@ -59,7 +69,8 @@ class Summary:
     @property
     def other_notices(self) -> list[str]:
         is_empty = not (self._read or self.unread_notice)
-        return ["No text was found."] * is_empty + self.notices
+        advice = (self.advice and self.advice.notice) or ""
+        return ["No text was found."] * is_empty + self.notices + [advice] * bool(advice)
 
     @property
     def all_notices(self) -> list[str]:

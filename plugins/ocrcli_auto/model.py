@@ -41,6 +41,11 @@ class AutoModel(Model):
         model._paper, model._min_score = self._paper.with_min_score(score), score
         return model
 
+    def with_second_opinion(self, load: Callable[[], Recogniser], *, whole_lines: bool = False) -> Self:
+        model = copy.copy(self)
+        model._paper = self._paper.with_second_opinion(load, whole_lines=whole_lines)
+        return model
+
     def with_characters(self, characters: str) -> Self:
         """Only the line reader can be held to them, so it reads every page."""
         model = copy.copy(self)

@@ -1,0 +1,95 @@
+"""The second opinion of a recogniser that needs whole lines, such as one for handwriting.
+
+Such a recogniser knows its language well enough to make it out of anything. So its reading counts only
+where it is sure, and where the first reading bears it out.
+"""
+
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
+from statistics import fmean
+
+from ocrcli.arrays import Pixels
+from ocrcli.lines.line import DOUBTFUL, Line, read_lines
+from ocrcli.lines.second_opinion import LEAST_PIXELS, LEAST_SURE, is_latin, likelihood
+from ocrcli.plugin import Reading, Recogniser
+
+LEAST_LETTERS = 2  # a line with fewer has no word that could bear a reading out
+MOSTLY_DOUBTFUL = 0.5  # the share of a page's text from which its sure lines are in doubt too
+LEAST_AGREEMENT = 0.5  # the share of their characters that both readings must have in common
+# These are mean scores. The second recogniser is sure of most lines in its language, and of few in another.
+FLUENT = 0.9  # what a second reading needs by itself
+FLUENT_PAGE = 0.8  # if a page's second readings reach this together, it is in that language
+ON_FLUENT_PAGE = 0.7  # what each of them then needs
+FLUENT_PAGE_LINES = 4  # fewer say too little about the page's language
+SURER_BY = 0.3  # words of the first reading that are so much surer stay
+SURE_SIGN = 0.95  # a digit or an accent that is so sure stays, with its word
+
+
+def with_whole_lines_read(
+    heavy: Callable[[], Recogniser], light: Recogniser, image: Pixels, lines: Sequence[Line]
+) -> list[Line]:
+    """`heavy` is called only if there are doubts. `light` made the first readings, but for other scripts."""
+    # Untidy handwriting can pass for Arabic, which then bears nothing out.
+    astray = [line for line in lines if not is_latin(line.reading) and line.reading.score < DOUBTFUL]
+    again = dict(zip(astray, read_lines(light, image, [line.found for line in astray]), strict=True))
+    if not (asked := _doubted([again.get(line, line) for line in lines])):
+        return list(lines)
+    seconds = heavy().read(image, [line.band for line in asked])
+    is_fluent = fmean([score for each in seconds for score in each.ink_scores] or [0]) >= FLUENT_PAGE
+    needed = ON_FLUENT_PAGE if is_fluent and len(asked) >= FLUENT_PAGE_LINES else FLUENT
+    settled = {
+        line: Line(line.found, reading)
+        for line, second in zip(asked, seconds, strict=True)
+        if second.score >= needed and (reading := _merged(line.reading, second))
+    }
+    return [settled.get(again.get(line, line), line) for line in lines]
+
+
+def _doubted(lines: Sequence[Line]) -> list[Line]:
+    """A light recogniser is often sure of wrong handwriting, so the page's other lines count too."""
+    wordy = [
+        line
+        for line in lines
+        if line.band.height >= LEAST_PIXELS
+        and is_latin(line.reading)
+        and sum(map(str.isalpha, line.reading.text)) >= LEAST_LETTERS
+    ]
+    doubtful = [line for line in wordy if likelihood(line.reading) < LEAST_SURE]
+    doubted, whole = (sum(len(line.reading.text) for line in each) for each in (doubtful, lines))
+    return wordy if doubted > MOSTLY_DOUBTFUL * whole else doubtful
+
+
+def _merged(first: Reading, second: Reading) -> Reading | None:
+    """The likelier of the two between any spaces that both have. None if they have too little in common."""
+    ours, theirs = ([each.lower() for each in reading.characters] for reading in (first, second))
+    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
+    if matcher.ratio() < LEAST_AGREEMENT:
+        return None
+    shared = ((a + at, b + at) for a, b, size in matcher.get_matching_blocks() for at in range(size))
+    cuts = [(-1, -1), *((a, b) for a, b in shared if ours[a] == " "), (len(ours), len(theirs))]
+    parts = []
+    for (a, b), (next_a, next_b) in pairwise(cuts):
+        parts += [_likelier(first[a + 1 : next_a], second[b + 1 : next_b]), first[next_a : next_a + 1]]
+    return Reading(
+        tuple(each for part in parts for each in part.characters),
+        tuple(each for part in parts for each in part.scores),
+        tuple(each for part in parts for each in part.positions),
+    )
+
+
+def _likelier(first: Reading, second: Reading) -> Reading:
+    """The second reading takes the first one's place along the line."""
+    if not (first.text and second.text) or _has_sure_sign(first) or second.score < first.score - SURER_BY:
+        return first
+    start, stop, count = first.positions[0], first.positions[-1], len(second.characters)
+    positions = tuple(start + (stop - start) * at / max(count - 1, 1) for at in range(count))
+    return Reading(second.characters, second.scores, positions)
+
+
+def _has_sure_sign(reading: Reading) -> bool:
+    """Whether it is sure of a digit or an accent. Knowing English is no help with codes and foreign words."""
+    return any(
+        score > SURE_SIGN and (each.isdigit() or (each.isalpha() and not each.isascii()))
+        for each, score in zip(reading.characters, reading.scores, strict=True)
+    )
