@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pikepdf
@@ -24,6 +25,7 @@ ROOT = Path(__file__).parents[1]
 INPUTS = ROOT / "tests/data/inputs"
 EXPECTED = json.loads((INPUTS / "expected.json").read_text("utf-8"))
 SIGN = ROOT / "examples/sign.jpg"
+WITH_PROGRESS_BARS = {"TQDM_POSITION": -1}  # The Hub's client then draws them on a pipe too.
 SIGN_LINES = ["HARBOUR STREET", "Bakery", "since 1962", "FRESH EVERY DAY"]
 
 
@@ -208,6 +210,11 @@ def page_of(index, width, height, regions):
     """With a paragraph for each `block` of the regions."""
     blocks = (Block(Kind.PARAGRAPH, next(own).polygon) for _, own in groupby(regions, lambda r: r.block))
     return Page(index, width, height, tuple(regions), blocks=tuple(blocks))
+
+
+def generation_of(tokens, scores, ended):
+    """What a network of Transformers has written."""
+    return SimpleNamespace(tokens=tokens, scores=scores, ended=ended)
 
 
 def centres(regions):

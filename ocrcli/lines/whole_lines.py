@@ -5,6 +5,7 @@ where it is sure, and where the first reading bears it out.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 from statistics import fmean
@@ -66,7 +67,10 @@ def _merged(first: Reading, second: Reading) -> Reading | None:
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
     if matcher.ratio() < LEAST_AGREEMENT:
         return None
-    shared = ((a + at, b + at) for a, b, size in matcher.get_matching_blocks() for at in range(size))
+    shared = [(a + at, b + at) for a, b, size in matcher.get_matching_blocks() for at in range(size)]
+    if second.text.isupper() and not first.text.isupper():  # Some recognisers write only capitals.
+        own = {b: first.characters[a] for a, b in shared}
+        second = replace(second, characters=tuple(own.get(at, each) for at, each in enumerate(theirs)))
     cuts = [(-1, -1), *((a, b) for a, b in shared if ours[a] == " "), (len(ours), len(theirs))]
     parts = []
     for (a, b), (next_a, next_b) in pairwise(cuts):

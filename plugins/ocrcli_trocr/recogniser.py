@@ -31,7 +31,7 @@ class TrOcr(Recogniser):
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
         # A batch takes as many steps as its longest line, so lines of like length go together.
         order = sorted(bands, key=_token_limit)
-        readings = {}
+        readings: dict[Band, Reading] = {}
         for start in range(0, len(order), BATCH_LINES):
             batch = order[start : start + BATCH_LINES]
             squares = torch.from_numpy(np.stack([_square(image, band) for band in batch]))

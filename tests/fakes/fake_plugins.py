@@ -7,7 +7,7 @@ import time
 from dataclasses import replace
 
 import ocrcli_abcnetv2
-from ocrcli.plugin import Model, Plugin, Reading, Recogniser, Task
+from ocrcli.plugin import FormulaReader, Model, Plugin, Reading, Recogniser, Task
 from ocrcli.results import Region
 from ocrcli.weights import Catalog, PinnedFile, Variant
 
@@ -41,6 +41,11 @@ class Ruler(Recogniser):
         return [Reading.of(f"length {round(band.length / 100)}", 0.99) for band in bands]
 
 
+class Sums(FormulaReader):
+    def read(self, pictures):
+        return ["y=2x+7"] * len(pictures)
+
+
 class Composed(Shade):
     """Adds the engine's device to what its part reads."""
 
@@ -70,6 +75,7 @@ def _resized(catalog):
 
 shade = _plugin()
 ruler = replace(shade, load=lambda *_: Ruler(), detector="dbnet")
+sums = replace(shade, tasks=frozenset(), load=lambda *_: Sums(), reads_formulas=True)
 _outer = replace(shade.catalog.variants["a"], parts={"inner": "shade:b"})
 composed = Plugin(frozenset(Task), Catalog("a", {"a": _outer}, {}), Composed)
 pinned = _plugin(

@@ -9,7 +9,7 @@ from fnmatch import fnmatch
 
 import pytest
 
-from support import INPUTS, ROOT, SIGN, ocr
+from support import EXPECTED, INPUTS, ROOT, SIGN, ocr
 
 
 def pip_install(source, target):
@@ -51,12 +51,24 @@ def test_a_plugin_that_only_reads_gets_our_detector(weights_dir):
     assert (document["model"], len(document["pages"][0]["regions"])) == ("ruler:a+dbnet:mini", 3)
 
 
-def test_the_plugin_in_the_manual_works(tmp_path):
+def install_from_manual(name, folder):
     manual = (ROOT / "docs/plugins.md").read_text("utf-8")
-    (tmp_path / "ocrcli_rows.py").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
-    (info := tmp_path / "ocrcli_rows-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: ocrcli-rows\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[ocrcli.models]\nrows = ocrcli_rows:plugin\n")
+    code = re.search(rf"`ocrcli_{name}.py`.*?```python\n(.*?)```", manual, re.DOTALL)[1]
+    (folder / f"ocrcli_{name}.py").write_text(code)
+    (info := folder / f"ocrcli_{name}-1.dist-info").mkdir()
+    (info / "METADATA").write_text(f"Name: ocrcli-{name}\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(f"[ocrcli.models]\n{name} = ocrcli_{name}:plugin\n")
+
+
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
+def test_the_manuals_plugin_that_only_reads_works(tmp_path):
+    install_from_manual("tess", tmp_path)
+    run = ocr("spot", INPUTS / "plain.png", "-m", "tess", "-f", "text", env={"PYTHONPATH": tmp_path})
+    assert run.stdout.splitlines()[0] == EXPECTED["plain.png"]["pages"][0][0]
+
+
+def test_the_plugin_in_the_manual_works(tmp_path):
+    install_from_manual("rows", tmp_path)
     run = ocr("detect", INPUTS / "plain.png", "-m", "rows", env={"PYTHONPATH": tmp_path})
     assert [region["line"] for region in json.loads(run.stdout)["pages"][0]["regions"]] == [0, 1, 2]
 
