@@ -16,6 +16,8 @@ from ocrcli.lines.second_opinion import LEAST_PIXELS, LEAST_SURE, is_latin, like
 from ocrcli.plugin import Reading, Recogniser
 
 LEAST_LETTERS = 2  # a line with fewer has no word that could bear a reading out
+MOST_CHARACTERS = 70  # a longer line is print, and too long for a network of fixed width
+FOREIGN_SHARE = 0.005  # of a page's characters: with more sure accents, and not just one, it is not English
 MOSTLY_DOUBTFUL = 0.5  # the share of a page's text from which its sure lines are in doubt too
 LEAST_AGREEMENT = 0.5  # the share of their characters that both readings must have in common
 # These are mean scores. The second recogniser is sure of most lines in its language, and of few in another.
@@ -53,11 +55,14 @@ def _doubted(lines: Sequence[Line]) -> list[Line]:
         line
         for line in lines
         if line.band.height >= LEAST_PIXELS
+        and len(line.reading.text) <= MOST_CHARACTERS
         and is_latin(line.reading)
         and sum(map(str.isalpha, line.reading.text)) >= LEAST_LETTERS
     ]
     doubtful = [line for line in wordy if likelihood(line.reading) < LEAST_SURE]
     doubted, whole = (sum(len(line.reading.text) for line in each) for each in (doubtful, lines))
+    if sum(_sure_count(line.reading, _is_accented) for line in wordy) > max(FOREIGN_SHARE * whole, 1):
+        return []
     return wordy if doubted > MOSTLY_DOUBTFUL * whole else doubtful
 
 
@@ -84,16 +89,19 @@ def _merged(first: Reading, second: Reading) -> Reading | None:
 
 def _likelier(first: Reading, second: Reading) -> Reading:
     """The second reading takes the first one's place along the line."""
-    if not (first.text and second.text) or _has_sure_sign(first) or second.score < first.score - SURER_BY:
+    # Knowing English is no help with codes and foreign words.
+    is_ours = _sure_count(first, str.isdigit) or _sure_count(first, _is_accented)
+    if is_ours or not (first.text and second.text) or second.score < first.score - SURER_BY:
         return first
     start, stop, count = first.positions[0], first.positions[-1], len(second.characters)
     positions = tuple(start + (stop - start) * at / max(count - 1, 1) for at in range(count))
     return Reading(second.characters, second.scores, positions)
 
 
-def _has_sure_sign(reading: Reading) -> bool:
-    """Whether it is sure of a digit or an accent. Knowing English is no help with codes and foreign words."""
-    return any(
-        score > SURE_SIGN and (each.isdigit() or (each.isalpha() and not each.isascii()))
-        for each, score in zip(reading.characters, reading.scores, strict=True)
-    )
+def _sure_count(reading: Reading, is_wanted: Callable[[str], bool]) -> int:
+    pairs = zip(reading.characters, reading.scores, strict=True)
+    return sum(score > SURE_SIGN and is_wanted(each) for each, score in pairs)
+
+
+def _is_accented(character: str) -> bool:
+    return character.isalpha() and not character.isascii()

@@ -11,6 +11,7 @@ from ocrcli.reading.formula_pictures import GAP_HEIGHTS, cut_out, line_height
 from ocrcli.results import UNREAD, Kind, Page
 
 _TOKEN = re.compile(r"\\(?:begin|end) *\{[^{}]*\}|\\[A-Za-z]+|\\?.", re.DOTALL)
+_SCRAP = re.compile(r"(?:(?![^\W\d]{2}).){1,12}", re.DOTALL)  # a few signs, with no word among them
 _LOOP = re.compile(r"(.{1,80}?)\1{19}")  # twenty times the same, more than any row of a matrix has
 #: These would end the formula, hide its rest, or have a renderer do something other than draw.
 _FORBIDDEN = re.compile(
@@ -31,22 +32,30 @@ def with_latex(load: Callable[[], FormulaReader], page: Page, pixels: Pixels) ->
         tag = rf" \tag{{{', '.join(formula.numbers)}}}" * bool(formula.numbers)
         first, rest = (latex + tag, "") if is_sound(latex) else (UNREAD, UNREAD)
         for index in group:
-            blocks[index] = replace(blocks[index], latex=first if index == group[0] else rest)
+            blocks[index] = replace(
+                blocks[index], kind=Kind.FORMULA, latex=first if index == group[0] else rest
+            )
     return replace(page, blocks=tuple(blocks))
 
 
 def _formulas_of(page: Page) -> list[list[int]]:
     """The blocks of each. Layout may have set a part of a formula apart, such as the limits of a sum."""
+    if not any(block.kind is Kind.FORMULA for block in page.blocks):
+        return []
     groups: list[list[int]] = []
+    widest_gap = GAP_HEIGHTS[1] * line_height(page)
     for index, block in enumerate(page.blocks):
-        if block.kind is not Kind.FORMULA:
+        if not (
+            block.kind is Kind.FORMULA
+            or (block.kind is Kind.PARAGRAPH and _SCRAP.fullmatch(block.text or ""))
+        ):
             continue
         gap = shape(block.polygon).distance(shape(page.blocks[index - 1].polygon))
-        if groups and groups[-1][-1] == index - 1 and gap < GAP_HEIGHTS[1] * line_height(page):
+        if groups and groups[-1][-1] == index - 1 and gap < widest_gap:
             groups[-1].append(index)
         else:
             groups.append([index])
-    return groups
+    return [group for group in groups if any(page.blocks[index].kind is Kind.FORMULA for index in group)]
 
 
 def is_sound(latex: str) -> bool:

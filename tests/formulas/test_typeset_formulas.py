@@ -16,8 +16,12 @@ pytestmark = [pytest.mark.hub, pytest.mark.skipif(not shutil.which("pdflatex"), 
 FORMULAS = Path(__file__).with_name("thirty.tex").read_text().splitlines()
 STYLES = ("11pt", "10pt,twocolumn", "12pt", "10pt", "11pt,twocolumn", "11pt,fleqn")
 PROSE = (
-    "The argument of this section follows the usual course, and the reader who has met it before may pass"
-    " quickly to the end. We start from a relation that holds under mild conditions, namely"
+    "The argument of this section follows the usual course, and the reader who has met it before may"
+    " pass quickly to the end. We start from a relation that holds under mild conditions, namely",
+    "Each term has a plain meaning, which we shall discuss once the notation has been settled. It is"
+    " worth comparing this with another result that is often quoted in the same breath, and which reads",
+    "Nothing more is needed for the applications that we have in mind, although sharper statements are"
+    " known. A short calculation, which is left as an exercise for the reader, then leads to",
 )
 
 
@@ -36,15 +40,16 @@ def ink_of(latex, folder):
     return np.array(page.crop(page.getbbox()))
 
 
-def test_the_real_model_is_fetched_and_most_formulas_render_the_same(tmp_path):
+def test_the_real_model_is_fetched_and_most_formulas_render_the_same(weights_dir, tmp_path):
     (pages := tmp_path / "pages").mkdir()
     for number, style in enumerate(STYLES):
-        kinds = ("equation", "equation*") * 3
-        own = zip(kinds[number % 2 :], FORMULAS[5 * number : 5 * number + 5], strict=False)
-        body = "".join(rf"{PROSE}\begin{{{kind}}}{latex}\end{{{kind}}}" for kind, latex in own) + PROSE
-        typeset(pages / f"{number}.tex", body, style).save(pages / f"{number}.png")
+        body = ""
+        for at in range(5 * number, 5 * number + 5):
+            kind = "equation" + "*" * (at % 2)
+            body += rf"{PROSE[at % 3]}\begin{{{kind}}}{FORMULAS[at]}\end{{{kind}}}"
+        typeset(pages / f"{number}.tex", body + PROSE[0], style).save(pages / f"{number}.png")
     inputs = [*pages.glob("*.png"), *pages.glob("*.pdf")]
-    options = "-m", "auto:mini", "--recogniser", "formulas", "-f", "markdown", "--threads", 1
+    options = "--weights-dir", weights_dir, "--recogniser", "formulas", "-f", "markdown", "--threads", 1
     env = {"HF_HUB_OFFLINE": None, "HF_HOME": tmp_path / "hub"} | WITH_PROGRESS_BARS
     run = ocr("spot", *inputs, *options, "-o", tmp_path / "out", env=env, timeout=3600)
     assert re.search(r"model\.safetensors: +\d+%", run.stderr)

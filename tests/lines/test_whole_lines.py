@@ -47,7 +47,16 @@ def test_a_page_that_is_mostly_doubtful_sends_its_sure_lines_too():
 
 
 @pytest.mark.parametrize(
-    "first", [line(PRINT, 0.999), line("Tiny print", height=10), line("12.50"), line("Привет", 0.9), line("")]
+    "first",
+    [
+        line(PRINT, 0.999),
+        line("Tiny print", height=10),
+        line("12.50"),
+        line("Привет", 0.9),
+        line(PRINT * 2),
+        line("un été à Paris", sure="éà"),
+        line(""),
+    ],
 )
 def test_the_heavy_recogniser_is_not_even_loaded(first):
     assert with_whole_lines_read(pytest.fail, None, PAGE, [first]) == [first]

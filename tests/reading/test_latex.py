@@ -37,7 +37,7 @@ def sheet():
     blocks = (
         Block(Kind.PARAGRAPH, regions[0].polygon, regions[0].text),
         Block(Kind.FORMULA, box(200, 60, 270), "x = y (2.1)"),
-        Block(Kind.FORMULA, box(170, 84, 40, 10), "n"),
+        Block(Kind.PARAGRAPH, box(170, 84, 40, 10), "n"),
     )
     pixels = np.full((140, 500, 3), 255, np.uint8)
     for (left, top), _, (right, bottom), _ in (*(each.polygon for each in regions), box(170, 50, 15, 30)):
