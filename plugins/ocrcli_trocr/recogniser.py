@@ -21,6 +21,7 @@ BATCH_LINES = 8
 LEAST_TOKENS, TOKENS_PER_HEIGHT, MOST_TOKENS = 8, 2, 96  # the steps that a line gets, by its length
 #: IAM's labels have a space before punctuation and inside brackets, and the network learned that.
 _LOOSE_SPACE = re.compile(r" (?=[.,;:!?)](?:\W|$)|'(?:s|t|d|m|ll|re|ve)\b|n't\b)|(?<=\() ")
+_QUOTATION = re.compile(r'"( ?)[^"]*?( ?)"|^"( )|( )"$')  # Its groups are the spaces inside the marks.
 
 
 class TrOcr(Recogniser):
@@ -50,10 +51,16 @@ class TrOcr(Recogniser):
             # A letter may be spread over several tokens, so they can't be decoded one by one.
             text = self._tokenizer.decode(generation.tokens[:count], skip_special_tokens=True)
             scores = (scores + [score] * len(text))[: len(text)]
-        loose = {space.start() for space in _LOOSE_SPACE.finditer(text)}
+        loose = loose_spaces(text)
         kept = [at for at in range(len(text)) if at not in loose]
         even = Reading.of("".join(text[at] for at in kept), 0)
         return Reading(even.characters, tuple(scores[at] for at in kept), even.positions)
+
+
+def loose_spaces(text: str) -> set[int]:
+    """The places of the spaces that no writer would have left."""
+    quoted = (span for match in _QUOTATION.finditer(text) for span in map(match.span, range(1, 5)))
+    return {match.start() for match in _LOOSE_SPACE.finditer(text)}.union(*(range(*span) for span in quoted))
 
 
 def _token_limit(band: Band) -> int:

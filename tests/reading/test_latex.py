@@ -140,4 +140,4 @@ def test_a_journal_keeps_latex_and_opens_pages_from_before_it(tmp_path):
     for block in stored["blocks"]:
         del block["latex"]
     path.write_text(json.dumps(stored))
-    assert journal.page(0) == sheet()[0]
+    assert journal.page(0).blocks == tuple(replace(block, latex=None) for block in page.blocks)

@@ -100,6 +100,15 @@ def test_punctuation_is_closed_up_and_each_letter_has_its_tokens_score(trocr, mo
     assert reading.scores == (0.5, 0.5, *[0.9] * 14)
 
 
+@pytest.mark.parametrize(
+    ("text", "closed"), [('a " b c " d', 'a "b c" d'), ('" a', '"a'), ('a "', 'a"'), ('a " b', 'a " b')]
+)
+def test_quotation_marks_are_closed_up_where_their_side_is_known(text, closed):
+    from ocrcli_trocr.recogniser import loose_spaces
+
+    assert "".join(each for at, each in enumerate(text) if at not in loose_spaces(text)) == closed
+
+
 def test_a_loop_reads_as_nothing(trocr, monkeypatch):
     monkeypatch.setattr(GENERATE, lambda _, __, most: [generation_of([5] * most, [1] * most, False)])
     assert trocr.read(PAGE, [band(200)])[0].text == ""
