@@ -61,7 +61,9 @@ def test_every_format_comes_in_memory(reader, picture, tmp_path):
     for name in ("json", "jsonl", "txt", "md", "tsv", "hocr", "jpg", "png"):
         document.save(tmp_path / f"saved.{name}")
         assert document.to_bytes(name) == (tmp_path / f"saved.{name}").read_bytes()
-    assert (document.to_bytes("text").decode(), document.to_bytes("csv")) == (document.text, b"")
+    assert document.to_bytes("text").decode() == document.text
+    with pytest.warns(ocrcli.NoticeWarning, match="no table"):
+        assert document.to_bytes("csv") == b""
     assert Image.open(io.BytesIO(document.to_bytes("image"))).format == "JPEG"
     assert (
         PdfReader(io.BytesIO(document.to_bytes("pdf"))).pages[0].extract_text().split()

@@ -25,7 +25,7 @@ def tight(text, margin=0, **options):
 
 
 def framed(text):
-    picture = tight(text, 8)
+    picture = tight(text, 12)
     ImageDraw.Draw(picture).rectangle((1, 1, picture.width - 2, picture.height - 2), outline="black", width=2)
     return picture
 
