@@ -8,7 +8,7 @@ import shapely
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.polygons import overlapping, shape
+from ocrcli.geometry.polygons import overlapping, shape, shapes
 from ocrcli.lines.detail import is_mostly_plain, unexplained_detail
 from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, SHORT_HEIGHTS, SURE, Line, is_short, runs_across
 from ocrcli.plugin import Detection, Detector
@@ -49,25 +49,26 @@ def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection
     """Looks from further off if the overview has text that is too tall, or could have missed some."""
     scale, found = overview_scale(detector, image), list(found)
 
-    def tallest_found() -> float:
-        return max(item.band.height * scale for item in found)
+    def is_taller_than(pixels: float) -> bool:
+        return any(item.band.height * scale > pixels for item in found)
 
-    if found and not detector.misses_large_text and tallest_found() <= detector.tallest:
-        return found
-    while True:
-        least, scale = detector.tallest / scale / 2, scale / DISTANT
+    is_needed = detector.misses_large_text or not found or is_taller_than(detector.tallest)
+    share = 0.5  # of `tallest`: lower text is left to the nearer look
+    while is_needed:
+        least, scale = share * detector.tallest / scale, scale / DISTANT
         distant = [item for item in detector.find(image, scale) if item.band.height > least]
-        if not detector.misses_large_text:
-            return _merged(distant, found)
-        found = _merged(_without_paragraphs(distant, found), found)
-        if not distant or tallest_found() < detector.tallest / 2:
-            return found
+        found = _merged(_without_paragraphs(distant, found) if detector.misses_large_text else distant, found)
+        has_room = min(image.shape[:2]) * scale > detector.tallest
+        is_large = is_taller_than(detector.tallest / 2)
+        is_needed = detector.misses_large_text and has_room and (is_large or not any(map(is_line, found)))
+        share = 0.5 if is_large else 1  # From afar music passes for text, where this look saw none.
+    return found
 
 
 def _without_paragraphs(distant: Sequence[Detection], found: Sequence[Detection]) -> list[Detection]:
     """From afar, rows that lie close together pass for one large line."""
     rows = [item.band for item in found if not is_short(item.band)] if distant else []
-    tree = shapely.STRtree([shape(row.outline()) for row in rows])
+    tree = shapely.STRtree(shapes(row.outline() for row in rows))
 
     def is_paragraph(band: Band) -> bool:
         within = (rows[index] for index in overlapping(shape(band.outline()), tree, COVERED))
@@ -149,11 +150,10 @@ def _look_closer(
 def _merged(*groups: Sequence[Detection]) -> list[Detection]:
     """Each group gives way where earlier ones cover a line."""
     merged = list(groups[0])
-    for group in groups[1:]:
-        taken = shapely.STRtree([shape(item.band.outline()) for item in merged])
+    for group in filter(None, groups[1:]):
+        taken = shapely.STRtree(shapes(item.band.outline() for item in merged))
         heights = np.array([item.band.height for item in merged])
-        for item in group:
-            outline = shape(item.band.outline())
+        for item, outline in zip(group, shapes(item.band.outline() for item in group), strict=True):
             near = taken.query(outline)
             common = shapely.area(shapely.intersection(outline, taken.geometries[near]))
             if not is_short(item.band):

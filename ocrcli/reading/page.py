@@ -13,6 +13,7 @@ from ocrcli.geometry.polygons import bounds, elongation, shifted
 from ocrcli.geometry.turning import FindRegions
 from ocrcli.inputs.options import Crop
 from ocrcli.inputs.page import PageImage
+from ocrcli.layout.levels import with_bookmarks
 from ocrcli.layout.order import laid_out
 from ocrcli.lines.lone_line import set_apart
 from ocrcli.lines.spotters.turning import whole_page
@@ -52,7 +53,7 @@ def read_page(
     on_paper = is_paper(image.pixels, regions)
     if has_writing and on_paper:
         shown += (Region(region.polygon, 0, UNREAD, 0) for region in unread)
-    layout = laid_out(shown, image.pixels, on_paper=on_paper, find_checkboxes=model.needs_ink_rules)
+    layout = laid_out(shown, image.pixels, on_paper=on_paper)
 
     def onto_page(polygon: Polygon) -> Polygon:
         return tuple((min(max(float(x), 0.0), width), min(max(float(y), 0.0), height)) for x, y in polygon)
@@ -62,12 +63,13 @@ def read_page(
         is_within = region.typed and onto_page(region.polygon) == region.polygon
         # Control points stay as they are: they may lie outside the page while their curve is inside.
         within = region if is_within else replace(region.moved(onto_page), bezier=region.bezier)
-        return replace(within, script=region.text and main_script(region.text), on_paper=None)
+        return replace(within, script=region.text and main_script(region.text), on_paper=None, face=None)
 
     clipped, placeholders = _placeholders_apart(map(finished, layout.regions))
     outlines = tuple(onto_page(region.polygon) for region in unread)
     causes = tuple(region.script or COMMON for region in unread)
-    blocks = tuple(replace(block, polygon=onto_page(block.polygon)) for block in layout.blocks)
+    outlined = with_bookmarks(layout.blocks, image.pdf.bookmarks if image.pdf else ())
+    blocks = tuple(replace(block, polygon=onto_page(block.polygon)) for block in outlined)
     return Page(
         image.index,
         width,

@@ -2,7 +2,6 @@
 
 import copy
 import math
-import threading
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ import numpy as np
 
 from ocrcli.arrays import Array, Pixels
 from ocrcli.engines import Engine, Network
+from ocrcli.engines.lazy import Lazy
 from ocrcli.errors import WeightsError
 from ocrcli.geometry.band import Band
 from ocrcli.plugin import Reading, Recogniser
@@ -47,20 +47,20 @@ class CtcRecogniser(Recogniser):
         load_quicker: Callable[[], Network] | None = None,
     ) -> None:
         """Load the networks with `best_class`. `load_quicker` is called when the first document comes."""
-        self._load_quicker, self._loading = load_quicker, threading.Lock()
-        self._quicker: Network | None = None
+        self._quicker = Lazy(load_quicker) if load_quicker else None
         self._network, self._alphabet, self.preprocessing = network, classes, preprocessing
         self.score_offset, self.least_score = score_offset, least_score
         self.scripts = scripts_in(classes)
         self._batch_size = engine.batch_size
+        # On a GPU padding is nearly free, and each pass is dear.
+        self._width_step = 16 if engine.device == "cpu" else BATCH_WIDTH
         self._threads = ThreadPoolExecutor(engine.streams)
 
     def for_documents(self) -> Recogniser:
-        if not self._load_quicker:
+        if not self._quicker:
             return self
         twin = copy.copy(self)
-        with self._loading:
-            twin._network = self._quicker = self._quicker or self._load_quicker()
+        twin._network = self._quicker()
         return twin
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
@@ -96,7 +96,7 @@ class CtcRecogniser(Recogniser):
         """For each window, a row a frame: the best class, its probability, and that of a space."""
         by_width = defaultdict(list)
         for index, window in enumerate(windows):
-            by_width[min(next_size(window.shape[1] + MIN_PADDING, 16), WINDOW)].append(index)
+            by_width[min(next_size(window.shape[1] + MIN_PADDING, self._width_step), WINDOW)].append(index)
         jobs = [
             (width, group)
             for width, indices in by_width.items()

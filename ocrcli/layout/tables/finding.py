@@ -1,15 +1,17 @@
 """Finds tables: first the ruled ones on the whole page, then the unruled ones within each column."""
 
+import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 import numpy as np
 import shapely
 
-from ocrcli.layout.patterns import CAPTION, NOTE, is_figure, is_marker
+from ocrcli.layout.code import code_spans
+from ocrcli.layout.patterns import CAPTION, LABEL, NOTE, is_figure, is_marker
 from ocrcli.layout.rows import grouped, rows_of
 from ocrcli.layout.rules import Rule, Rules
 from ocrcli.layout.runs import TextRun, enclosing
@@ -28,6 +30,12 @@ ROW_GAP_HEIGHTS = 2.6  # the widest gap between two rows, or twice that between 
 LABEL_HEIGHTS = 11  # text that starts this near to a table's left edge is a label, not a column of prose
 HEAD_LINES = 4  # lines above the first full row that may belong to the table
 HEAD_HEIGHTS = 4  # a lower grid with no rule inside it is only a table's head
+RECEIPT_HEIGHTS = 32  # the widest that a receipt's text is
+ITEM_LINES = 4  # the most that one item of a receipt takes
+MIN_PRICES = 3
+MIN_TOP_LINES = 3  # above the first price
+_PRICED = re.compile(r"\S .*\d[.,]\d\d ?\D{0,3}$")
+_DATUM = re.compile(r":|\d\d[-./]\d")  # no head of a receipt's columns has one
 
 
 class TableFinder:
@@ -39,6 +47,7 @@ class TableFinder:
 
         def candidates() -> Iterator[Found]:
             yield from filter(None, (self._in_grid(box, free) for box in self._grids()))
+            yield from self._items(free)
             for stack in self._stacks():
                 start, stop = min(rule.start for rule in stack), max(rule.stop for rule in stack)
                 near = [
@@ -55,6 +64,25 @@ class TableFinder:
     def unruled(self, runs: Sequence[TextRun]) -> Iterator[Found]:
         box = enclosing(runs)
         return self._aligned(runs, box.left, box.right, [])
+
+    def _items(self, runs: Sequence[TextRun]) -> Iterator[Found]:
+        """A receipt's items and totals. Its dividers and its other lines say little about where they are."""
+        rows = rows_of(runs) if runs and _may_be_receipt(runs, self._unit) else []
+        texts = [enclosing(row).text for row in rows]
+        priced = (n for n, text in enumerate(texts) if _PRICED.search(text))
+        for own in grouped(priced, lambda group, n: n - group[-1] > ITEM_LINES):
+            # A shop's name comes first. Without one, this is a table that was cropped from a page.
+            if len(own) < MIN_PRICES or own[0] < MIN_TOP_LINES:
+                continue
+            above = range(own[0] - 1, max(own[0] - ITEM_LINES, 0), -1)
+            heads = (n for n in above if len(rows[n]) > 1 and not _DATUM.search(texts[n]))
+            lines = rows[next(heads, own[0]) : own[-1] + 1]
+            members = [run for row in lines for run in row]
+            box = enclosing(phrases := [each for run in members for each in self._phrases(run)])
+            # Each line is a row, as if there were rules between them.
+            rules = [Rule((a[0].middle + b[0].middle) / 2, box.left, box.right) for a, b in pairwise(lines)]
+            table = table_of(phrases, box, Rules(rules), self._unit, is_grid=False)
+            yield from [(table, members)] * (len(table.xs) > 2)
 
     def _is_labelled(self, table: Table, runs: Sequence[TextRun]) -> bool:
         """Whether its rows have labels outside its rules, as the fields of a form do."""
@@ -132,8 +160,12 @@ class TableFinder:
             sides = (min(left, text.left), max(right, text.right)) if rules else (text.left, text.right)
             box = TextRun((), "", sides[0], min([text.top, *own]), sides[1], max([text.bottom, *own]))
             table = table_of(phrases, box, self._rules.within(box, unit / 2), unit, is_grid=False)
-            if _is_aligned_text(table, bool(rules), unit):
-                yield table, list(dict.fromkeys(owners[phrase] for phrase in phrases))
+            members = list(dict.fromkeys(owners[phrase] for phrase in phrases))
+            # A listing may have a frame, and its letters stand in columns.
+            if _is_aligned_text(table, bool(rules), unit) and not (
+                rules and any(code_spans(rows_of(members)))
+            ):
+                yield table, members
 
     def _stretches(
         self, rows: list[PhraseRow], left: float, right: float, rules: Sequence[float]
@@ -159,6 +191,12 @@ class TableFinder:
         for prose, group in groupby(rows, is_prose):
             if not prose:
                 yield from grouped(group, is_apart)
+
+
+def _may_be_receipt(runs: Sequence[TextRun], unit: float) -> bool:
+    """It is narrow, and unlike a small book's page it has hardly a line that goes on with a sentence."""
+    box, wrapped = enclosing(runs), sum(run.text[:1].islower() and run.text.count(" ") > 4 for run in runs)
+    return box.width < min(RECEIPT_HEIGHTS * unit, 1.2 * box.height) and wrapped < 4
 
 
 def _is_sentence(phrase: Phrase) -> bool:
@@ -229,6 +267,9 @@ def _is_aligned_text(table: Table, is_ruled: bool, unit: float) -> bool:
     long_cells = sum(len(cell.phrases) > 12 for cell in filled)
     if table.crossings > 0.2 * len(filled) or long_cells > len(filled) / 3:
         return False
+    texts = [enclosing(cell.phrases).text for cell in filled if cell.rows[0]]
+    if sum(bool(LABEL.search(text)) and ":" in text[:-1] for text in texts) > max(len(texts) / 4, 1):
+        return False  # a form, whose labels share their cells with their values
     first, *others = (columns[index] for index in sorted(columns))
     figures = sum(is_figure(cell.text) for column in others for cell in column) / sum(map(len, others))
     if len(others) == 1 and figures < 0.5 and 2 * sum(is_marker(cell.text) for cell in first) > len(first):
