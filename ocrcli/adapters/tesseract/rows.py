@@ -15,7 +15,7 @@ def in_rows(page: Page) -> Page:
     if not pieces or any(piece.vertical for piece in pieces):
         return page
     frame = frame_of(page)
-    runs = [enclosing(frame.words(index, piece)) for index, piece in enumerate(pieces)]
+    runs = list(map(enclosing, frame.words(pieces)))
     regions: list[Region] = []
     placeholders = []
     for line, row in enumerate(rows_of(runs)):
@@ -25,7 +25,7 @@ def in_rows(page: Page) -> Page:
             else:
                 regions.append(replace(piece, block=0, line=line))
     whole = enclosing(runs)
-    block = Block(Kind.PARAGRAPH, frame.outline(whole.left, whole.top, whole.right, whole.bottom))
+    block = Block(Kind.PARAGRAPH, frame.outlines([(whole.left, whole.top, whole.right, whole.bottom)])[0])
     return replace(page, regions=tuple(regions), blocks=(block,), placeholders=tuple(placeholders))
 
 

@@ -26,7 +26,7 @@ class SpacedTextWriter(TextualWriter):
     def page(self, page: Page) -> str:
         frame = frame_of(page)
         blocks = [
-            [[word for region in line for word in frame.words(0, region)] for line in lines]
+            [[word for words in frame.words(line) for word in words] for line in lines]
             for _, lines in blocks_of(page)
         ]
         widths = [
