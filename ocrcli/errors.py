@@ -21,6 +21,13 @@ class InputError(OcrError):
     """One input can't be read. The others still can."""
 
 
+class AbandonedError(InputError):
+    """Nobody waits for this input's result any more, so the work on it has stopped."""
+
+    def __init__(self, message: str = "The work on it was stopped.", hint: str = "") -> None:
+        super().__init__(message, hint)
+
+
 class OutputError(OcrError):
     """Results can't be stored, so going on would be pointless."""
 

@@ -3,9 +3,11 @@
 import math
 import queue
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
+from typing import Any
 
-from ocrcli.errors import InputError
+from ocrcli.errors import AbandonedError, InputError
 from ocrcli.inputs.decode import decode
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
@@ -23,7 +25,7 @@ class ChildDecoders:
         """There is a child for every two cores, and more only while long or slow files hold those."""
         stalled = InputError(
             f"A page was still not decoded after {PAGE_SECONDS} seconds.",
-            "Lower --dpi, leave the page out with --pages, or save the file again with another program.",
+            "Save the file again with another program. Or lower --dpi, or leave the page out with --pages.",
         )
         crashed = InputError("It crashed the decoder.", "Save it again with another program.")
         self._program = Program(__name__, PAGE_SECONDS, stalled, crashed)
@@ -32,7 +34,10 @@ class ChildDecoders:
             self._idle.put(Remote(self._program, threads=1))
         self._idle.queue[-1].child()  # It starts up while the caller imports its libraries.
 
-    def __call__(self, path: Path, options: ReadOptions) -> Generator[PageImage]:
+    def __call__(
+        self, path: Path, options: ReadOptions, abandoned: Future[None] | None = None
+    ) -> Generator[PageImage]:
+        """Once `abandoned` is done, decoding ends with an AbandonedError, even in the middle of a page."""
         try:
             decoder = self._idle.get(timeout=WAIT_SECONDS)
         except queue.Empty:
@@ -41,18 +46,32 @@ class ChildDecoders:
         try:
             child = decoder.child()
             coming = child.submit((path.absolute(), options))
-            while image := coming.result():
+            while image := _unless(abandoned, coming):
                 coming = child.submit()  # The child stays just one page ahead, which keeps memory flat.
                 if image.page_count == 1:
                     only_page.append(image)
                 else:
                     yield image
-        except GeneratorExit:  # The child may be busy with a page that nobody wants.
+        except (GeneratorExit, AbandonedError):  # The child may be busy with a page that nobody wants.
             child.kill()
             raise
         finally:
             self._idle.put(decoder)
         yield from only_page
+
+    def release_spare(self) -> None:
+        """End the idle children, apart from the one that the next file will get."""
+        with self._idle.mutex:
+            for decoder in self._idle.queue[:-1]:
+                decoder.close()
+
+
+def _unless(abandoned: Future[None] | None, coming: Future[PageImage | None]) -> PageImage | None:
+    if abandoned:
+        either: list[Future[Any]] = [coming, abandoned]
+        if abandoned in wait(either, return_when=FIRST_COMPLETED).done:
+            raise AbandonedError
+    return coming.result()
 
 
 def _make_decoder() -> Callable[..., PageImage | None]:

@@ -1,6 +1,7 @@
-"""Tells glibc what to do with large freed blocks."""
+"""Tells glibc what to do with freed memory."""
 
 import ctypes
+import gc
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -16,8 +17,19 @@ def keep_large_blocks() -> None:
     _tune(32 * 2**20, 2**30)
 
 
+def return_free_memory() -> None:
+    """Give the system what has been freed in the middle of the heaps. glibc returns only their ends."""
+    gc.collect()
+    if _has_glibc():
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def _has_glibc() -> bool:
+    return platform.libc_ver()[0] == "glibc"
+
+
 def _tune(mapped_from: int, trimmed_from: int) -> None:
-    if platform.libc_ver()[0] == "glibc":
+    if _has_glibc():
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, mapped_from)
         mallopt(_M_TRIM_THRESHOLD, trimmed_from)

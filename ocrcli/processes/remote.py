@@ -113,6 +113,12 @@ class Remote:
                 self._child.submit(*self._setup)
             return self._child
 
+    def close(self) -> None:
+        """End the child, if there is one. A later call starts another."""
+        with self._lock:
+            if self._child:
+                self._child.kill()
+
     def __call__(self, *arguments: object) -> Any:
         return self.child().submit(*arguments).result()
 

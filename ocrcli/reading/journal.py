@@ -18,7 +18,7 @@ class Journal:
 
     def page(self, index: int) -> Page | None:
         try:
-            return _page(json.loads((self._own / f"{index}.json").read_bytes()))
+            return decoded_page((self._own / f"{index}.json").read_bytes())
         except (OSError, LookupError, TypeError, ValueError):  # The page is then read again.
             return None
 
@@ -28,13 +28,19 @@ class Journal:
             self._folder.mkdir(mode=0o700, exist_ok=True)  # The result may be more private than its folder.
             # The folder is gone if another job has just finished this file.
             with suppress(FileNotFoundError), replacing(self._own / f"{page.index}.json") as scratch:
-                scratch.write_text(json.dumps(asdict(page), default=float))
+                scratch.write_bytes(encoded_page(page))
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def _page(data: dict[str, Any]) -> Page:
+def encoded_page(page: Page) -> bytes:
+    """Unlike the JSON format, this rounds no number and leaves out no field."""
+    return json.dumps(asdict(page), default=float).encode()
+
+
+def decoded_page(encoded: bytes) -> Page:
+    data = json.loads(encoded)
     regions = (Region(**_frozen(each, words=_all(Word, each["words"]))) for each in data["regions"])
     blocks = (
         Block(**_frozen(each, kind=Kind(each["kind"]), cells=_all(Cell, each["cells"])))

@@ -58,6 +58,13 @@ class Pool:
         self.prepare(self._files * image.page_count if self._files else self.capacity)
         return self._threads.submit(self._read_page, image, task, options, keep)
 
+    def close(self) -> None:
+        """Wait for the pages in work, and end the further processes."""
+        self._threads.shutdown(cancel_futures=True)
+        for reader in self._readers:
+            if isinstance(reader, Remote):
+                reader.close()
+
     def _read_page(self, image: PageImage, task: Task | None, options: ReadOptions, keep: Keep) -> Page:
         number = self._places.get()
         try:

@@ -38,7 +38,8 @@ class Guard:
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             return JSONResponse({"error": "Pages of other sites may not use this server."}, 403)
         scheme, _, given = headers.get("authorization", "").partition(" ")
-        is_right = hmac.compare_digest(given.strip().encode("latin-1"), self._token.encode())
+        # Only bytes may be stripped: as Latin-1, the last byte of some UTF-8 letters is a space.
+        is_right = hmac.compare_digest(given.encode("latin-1").strip(), self._token.encode())
         if self._token and path.startswith("/v1") and not (scheme.lower() == "bearer" and is_right):
             error = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
             return JSONResponse({"error": error}, 401, {"WWW-Authenticate": "Bearer"})

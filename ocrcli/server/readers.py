@@ -1,127 +1,131 @@
-"""The loaded models, and the work of one request on them."""
+"""The work of one request. It runs on a thread of the queue."""
 
-import threading
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from io import BytesIO
-from pathlib import Path
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import repeat
+from typing import Any, NoReturn
 
-from PIL import Image, ImageDraw
-
-from ocrcli.errors import InputError, Notify, UsageError
+from ocrcli.errors import AbandonedError, Notify, UsageError
 from ocrcli.inputs.isolated import ChildDecoders
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
-from ocrcli.models import zoo
 from ocrcli.models.choice import ModelChoice
 from ocrcli.outputs import Format, check_task
 from ocrcli.outputs.delivery import Delivery
+from ocrcli.outputs.writer import Subject, write_pages
 from ocrcli.plugin import Task
-from ocrcli.reading.pool import Pool
-from ocrcli.reading.service import Service
+from ocrcli.processes.memory import return_free_memory
+from ocrcli.reading.service import OpenFile, Service
 from ocrcli.reading.summary import Summary
 from ocrcli.results import Page
+from ocrcli.server.models import CALM_ROUNDS, Models
+from ocrcli.server.uploads import TooLargeError, Upload
 from ocrcli.writing.languages import scripts_of
 
 MAX_REQUEST_PAGES = 200
+ROUND_SECONDS = 1  # The server tidies up this often.
+
+OnPage = Callable[[Page, PageImage], None]
 
 
-class TooLargeError(InputError):
-    """A request is past one of the server's limits."""
-
-
-class ClientLeftError(InputError):
-    """The client has closed its connection, so nobody waits for the answer."""
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, slots=True)
 class ReadRequest:
-    """What one request asks for. With no `task`, it asks only for the picture of a page."""
-
-    task: Task | None
-    format: Format
+    task: Task
     options: ReadOptions
     lang: str | None = None
-    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    format: Format
+    content: bytes
+    notices: list[str]
 
 
 class Readers:
     def __init__(self, choice: ModelChoice, notify: Notify) -> None:
-        self._choice, self._notify = choice, notify
-        self._chosen = chosen = choice.resolve(notify, notify, fall_back=True)
-        self._decoders, pool = ChildDecoders(chosen.device.threads), Pool(chosen)
-        self._shared = self._alone = self._warm(pool, chosen.device.threads)
-        if chosen.device.name == "cpu" and chosen.device.threads > 1:
-            # A network's cores per page are fixed when it is compiled. This second copy puts all cores
-            # on one page, so a request that comes alone is not left with a single core.
-            self._alone = self._warm(Pool(chosen, files=1), 1)
-        self._by_files = {self._files(choice.lang): self._shared}
-        self._in_work, self._counting, self._loading = 0, threading.Lock(), threading.Lock()
-        self.name, self.capacity = chosen.name, pool.capacity
+        self._models = Models(choice, notify)
+        chosen = self._models.chosen
+        self._decoders = ChildDecoders(chosen.device.threads)
+        self.name, self.task, self.capacity = chosen.name, chosen.task, self._models.capacity
+        self._quiet_rounds = 0
 
-    def answer(self, asked: ReadRequest, path: Path, name: str) -> tuple[bytes, Summary]:
-        def stop_if_cancelled(pages_done: int = 0) -> None:
-            if asked.cancelled.is_set():
-                raise ClientLeftError("The client has left.")
+    def answer(self, upload: Upload, asked: ReadRequest, format: Format) -> Answer:
+        check_task(format, asked.task)
+        delivery, suffixes = Delivery(), {format: format.suffix}
+        with self._opened(upload, asked) as (service, file):
+            pages = service.read(file, asked.task)
+            summary = service.write(file, upload.name, pages, suffixes, delivery.collect, lambda done: None)
+        return Answer(format, delivery.printed, summary.all_notices)
 
-        stop_if_cancelled()
-        if asked.task:
-            check_task(asked.format, asked.task)
-        if asked.task is Task.SPOT and self._chosen.task is not Task.SPOT:
-            raise UsageError(f"{self.name} can't spot.", "Use /v1/detect.")
-        delivery, suffixes = Delivery(), {asked.format: asked.format.suffix}
-        options = replace(asked.options, scripts=scripts_of(asked.lang))
-        with self._service(asked.lang) as service, service.open(path, options) as file:
-            stop_if_cancelled()
-            if (count := len(file.indices)) > MAX_REQUEST_PAGES:
-                message = f"It has {count} pages, and the limit is {MAX_REQUEST_PAGES}."
-                raise TooLargeError(message, "Choose some with `pages`.")
-            pages = service.read(file, asked.task) if asked.task else _unread(file.images)
-            summary = service.write(file, name, pages, suffixes, delivery.collect, stop_if_cancelled)
-        return delivery.printed, summary
+    def read_each(
+        self, upload: Upload, asked: ReadRequest, on_open: Callable[[int], None], on_page: OnPage
+    ) -> list[str]:
+        """Tell how many pages are chosen, hand each over when it is read, and return the notices."""
+        summary = Summary()
+        with self._opened(upload, asked) as (service, file), closing(service.read(file, asked.task)) as pages:
+            on_open(len(file.indices))
+            for page, image in pages:
+                summary.add(page, image.notice)
+                on_page(page, image)
+        return summary.all_notices
+
+    def write(self, upload: Upload, options: ReadOptions, pages: Iterable[Page], format: Format) -> Answer:
+        """Write pages that have been read before. They must be the ones that `options` choose."""
+        check_task(format, self.task)
+        with closing(self._decoders(upload.path, options, upload.abandoned)) as decoded:
+            # Only the writers that show pages use the pixels, so the file is not decoded for the others.
+            images: Iterable[Any] = decoded if format.shows_pages else repeat(None)
+            return self._written(upload, options, zip(pages, images, strict=format.shows_pages), format)
+
+    def picture(self, upload: Upload, options: ReadOptions) -> Answer:
+        """Give the image a page without regions, so that the writer draws only the image."""
+        (image,) = self._decoders(upload.path, options, upload.abandoned)
+        height, width = image.pixels.shape[:2]
+        return self._written(upload, options, [(Page(image.index, width, height, ()), image)], Format.IMAGE)
+
+    def keep_tidy(self) -> NoReturn:
+        """Give back the memory that the present load does not need. This runs on a thread of its own."""
+        while True:
+            time.sleep(ROUND_SECONDS)
+            self._quiet_rounds += 1
+            if has_calmed := self._quiet_rounds == CALM_ROUNDS:
+                self._decoders.release_spare()
+            if self._models.tidy() or has_calmed:
+                return_free_memory()
 
     @contextmanager
-    def _service(self, lang: str | None) -> Iterator[Service]:
-        service = self._for(lang) if lang else self._shared
-        with self._counting:
-            self._in_work += 1
-            is_alone = self._in_work == 1
+    def _opened(self, upload: Upload, asked: ReadRequest) -> Iterator[tuple[Service, OpenFile]]:
+        if asked.task is Task.SPOT and self.task is not Task.SPOT:
+            raise UsageError(f"{self.name} can't spot.", "Use /v1/detect.")
+        options = replace(asked.options, scripts=scripts_of(asked.lang))
         try:
-            yield self._alone if is_alone and service is self._shared else service
+            with self._models.borrowed(asked.lang) as pool:
+                service = Service(partial(self._decoders, abandoned=upload.abandoned), pool)
+                with service.open(upload.path, options) as file:
+                    check_page_count(len(file.indices))
+                    yield service, file
         finally:
-            with self._counting:
-                self._in_work -= 1
+            self._quiet_rounds = 0
 
-    def _for(self, lang: str) -> Service:
-        """Only the few languages that have weights of their own need another model."""
-        files = self._files(lang)
-        if files not in self._by_files:
-            with self._loading:
-                if files not in self._by_files:
-                    choice = replace(self._choice, lang=lang)
-                    chosen = replace(choice.resolve(self._notify, self._notify, fall_back=True), expected=())
-                    is_same = chosen.weights == self._chosen.weights
-                    self._by_files[files] = self._shared if is_same else Service(self._decoders, Pool(chosen))
-        return self._by_files[files]
+    def _written(
+        self, upload: Upload, options: ReadOptions, pages: Iterable[tuple[Page, PageImage]], format: Format
+    ) -> Answer:
+        def while_wanted() -> Iterator[tuple[Page, PageImage]]:
+            for page in pages:
+                if upload.abandoned.done():
+                    raise AbandonedError
+                yield page
 
-    def _files(self, lang: str | None) -> frozenset[str]:
-        return frozenset(file.name for file in zoo.find(self._choice.model, lang).variant.files.values())
-
-    def _warm(self, pool: Pool, streams: int) -> Service:
-        """Return a service that has read one picture, so that the first request does not wait to compile."""
-        pool.prepare(streams)
-        picture = Image.new("RGB", (320, 64), "white")
-        ImageDraw.Draw(picture).text((12, 16), "Ready to read", "black", font_size=28)
-        picture.save(data := BytesIO(), "PNG")
-        service = Service(self._decoders, pool)
-        with service.open(data.getvalue(), ReadOptions()) as file:
-            list(service.read(file))
-        return service
+        delivery, subject = Delivery(), Subject(upload.name, upload.path, self.name, options)
+        notices = write_pages(subject, while_wanted(), {format: format.suffix}, delivery.collect)
+        return Answer(format, delivery.printed, notices)
 
 
-def _unread(images: Iterator[PageImage]) -> Generator[tuple[Page, PageImage]]:
-    """Give each image a page without regions, so that a writer draws only the image."""
-    for image in images:
-        height, width = image.pixels.shape[:2]
-        yield Page(image.index, width, height, regions=()), image
+def check_page_count(count: int) -> None:
+    if count > MAX_REQUEST_PAGES:
+        message = f"It has {count} pages, and the limit is {MAX_REQUEST_PAGES}."
+        raise TooLargeError(message, "Choose some with --pages.")

@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+import threading
 from contextlib import suppress
 
 import python_multipart  # noqa: F401 (If it is missing, that is reported now, not at the first upload.)
@@ -30,7 +31,9 @@ def run(choice: ModelChoice, host: str, port: int, token: str, notify: Notify) -
     # Without this, each answer's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     names = {"localhost", "127.0.0.1", "::1", host.lower(), str(address[0])} if is_local else None
-    app = Guard(application(Readers(choice, notify)), names, token)
+    readers = Readers(choice, notify)
+    threading.Thread(target=readers.keep_tidy, daemon=True).start()
+    app = Guard(application(readers), names, token)
     config = uvicorn.Config(app, log_level="critical", access_log=False, server_header=False, lifespan="off")
     notify(f"Serving at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
     with suppress(KeyboardInterrupt):  # Uvicorn raises the signal again when it has finished.

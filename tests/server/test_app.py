@@ -15,8 +15,8 @@ from PIL import Image
 from support import INPUTS, is_alive, locked, ocr, serving, shade, texts, wait_for
 
 SMALL_LIMITS = """
-from ocrcli.server import app, readers, uploads
-app.MAX_WAITING, readers.MAX_REQUEST_PAGES, uploads.MAX_BYTES = 1, 20, 50_000
+from ocrcli.server import admission, readers, uploads
+admission.MAX_WAITING, readers.MAX_REQUEST_PAGES, uploads.MAX_BYTES = 1, 20, 50_000
 """
 # A page of shade 77 notes that it is being read, and takes until the file `go` is there.
 HELD = """
