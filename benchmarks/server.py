@@ -16,6 +16,8 @@ import httpx2 as httpx
 import psutil
 
 import ocrcli
+from ocrcli.server.models import CALM_ROUNDS
+from ocrcli.server.readers import ROUND_SECONDS
 
 CLIENTS = 16
 BAD = (b"", b"no picture", b"\x89PNG\r\n\x1a\ncut off", b"%PDF-1.7 cut off")
@@ -77,11 +79,13 @@ def main() -> None:
         with ThreadPoolExecutor(CLIENTS) as clients:
             right = sum(clients.map(is_right, range(len(cases))))
         seconds, image = time.perf_counter() - start, arguments.image.read_bytes()
+        time.sleep(CALM_ROUNDS * ROUND_SECONDS + 10)  # By then the model is suited to lone requests again.
+        at_rest = megabytes(server.pid)
         served = median_seconds(lambda: client.post("/v1/spot", content=image))
         server.terminate()
     reader = ocrcli.load()
     print(f"{right} of {len(cases)} right in {seconds:.1f} s; the folder job took {job_seconds:.1f} s")
-    print(f"MB after each fifth: {memory}")
+    print(f"MB after each fifth: {memory}; at rest: {at_rest}")
     direct = median_seconds(lambda: reader.spot(image))
     print(f"One image: {1000 * served:.0f} ms; the API: {1000 * direct:.0f} ms")
 
