@@ -60,6 +60,17 @@ def test_a_file_that_is_left_unfinished_gives_no_page_to_the_next(new_children):
     assert [page.index for page in decoders(THREE_PAGES, ReadOptions())] == [0, 1, 2]
 
 
+def test_spare_decoders_are_released_and_the_next_file_needs_no_new_one(new_children):
+    decoders = ChildDecoders(1)
+    files = [decoders(THREE_PAGES, ReadOptions()) for _ in range(2)]
+    assert [[page.index for page in pages] for pages in zip(*files, strict=True)] == [[0, 0], [1, 1], [2, 2]]
+    assert len(new_children()) == 2
+    decoders.release_spare()
+    wait_for(lambda: len(new_children()) == 1)
+    kept = new_children()
+    assert (len(list(decoders(THREE_PAGES, ReadOptions()))), new_children()) == (3, kept)
+
+
 def test_a_decoder_that_stalls_costs_one_file(tmp_path):
     shutil.copy(SLOW_PDF, tmp_path / "a.pdf")
     for value in range(4):
