@@ -51,7 +51,7 @@ def choose_target(
             raise UsageError("Several formats can't share standard output.", "Give a folder with -o.")
         format = formats[0] if formats else default
         format = Format.JSONL if many and format is Format.JSON else format
-        if format.shows_pages and sys.stdout.isatty():
+        if format.is_binary and sys.stdout.isatty():
             raise UsageError(f"A terminal can't show the format {format}.", "Give a file with -o.")
         target = Target({format: format.suffix})
     for format in target.suffixes:

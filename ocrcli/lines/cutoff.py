@@ -72,8 +72,7 @@ def _needed_score(recogniser: Recogniser, line: Line, on_paper: bool) -> float:
     if not on_paper:
         needed = np.interp(len(line.reading.text), LENGTHS, IN_PHOTOS)
         return float(needed) - recogniser.score_offset
-    # A sign that the detector missed needs a surer reading.
-    return recogniser.least_score if line.found.score else max(recogniser.least_score, DOUBT)
+    return recogniser.least_score
 
 
 def _is_rule(line: Line) -> bool:

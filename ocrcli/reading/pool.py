@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
+from ocrcli.engines.devices import FEEDERS
 from ocrcli.errors import InputError, describe
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
@@ -77,7 +78,8 @@ class Pool:
         return page
 
     def _processes_for(self, streams: int) -> int:
-        return math.ceil(streams / PAGES_PER_PROCESS) if self.chosen.device.name == "cpu" else 1
+        count, device = math.ceil(streams / PAGES_PER_PROCESS), self.chosen.device.name
+        return count if device == "cpu" else min(count, FEEDERS if device.startswith("cuda") else 1)
 
     def _share_cores(self, streams: int) -> None:
         count, device = self._processes_for(streams), self.chosen.device

@@ -33,8 +33,18 @@ class ReadParameters(_Parameters):
     lang: str | None = Field(None, description="It is rarely needed. Try ru or rus+eng.")
     crop: str | None = Field(None, description="Read only the area X,Y,W,H, in pixels.")
     min_score: float | None = Field(None, description="Give a cut-off from 0 to 1.")
+    line: bool = Field(False, description="Take each page, or its crop, as one upright line.")
+    characters: str | None = Field(None, description="List all that can occur, as in 0123456789.")
 
     def request(self, task: Task, password: str | None) -> ReadRequest:
-        options = read_options(self.pages, None, password, self.min_score, crop=self.crop)
+        options = read_options(
+            self.pages,
+            None,
+            password,
+            self.min_score,
+            crop=self.crop,
+            line=self.line,
+            characters=self.characters,
+        )
         # In a query, a plus stands for a space.
         return ReadRequest(task, options, self.lang and "+".join(self.lang.split()))

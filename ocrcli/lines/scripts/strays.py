@@ -62,7 +62,7 @@ def _cleaned(line: Line, is_latin: bool) -> Line:
         signs.get(each, UNREAD if _is_han(each) and score < least else each)
         for each, score in zip(reading.characters, reading.scores, strict=True)
     )
-    if characters != reading.characters and (not line.found.score or set(characters) <= {UNREAD, " "}):
+    if characters != reading.characters and set(characters) <= {UNREAD, " "}:
         return Line(line.found, Reading((), (), ()))
     # The recogniser's doubt was between the two forms of a zero.
     scores = tuple(max(score, DOUBTFUL) for score in reading.scores) if is_number else reading.scores
