@@ -10,8 +10,6 @@ from ocrcli.geometry.band import Band
 from ocrcli.lines.detail import CONTRAST
 
 HEIGHT = 40  # pixels that a line's height is scaled to
-FLAT = 1.5  # the width over the height, from which a mark is flat
-SPECK_HEIGHTS = 0.25  # a smaller mark is a speck
 EDGE = 0.4  # the share of the full contrast at which a stroke ends
 
 
@@ -37,30 +35,7 @@ class Ink:
         inside = (self.boxes[:, :2] > 0) & (self.boxes[:, 2:] < self.labels.shape[::-1])
         return np.asarray(inside.all(axis=1))
 
-    @property
-    def frames(self) -> Array:
-        """Which marks are boxes around others, as on a form."""
-        starts, stops = self.boxes[:, :2], self.boxes[:, 2:]
-        around = np.asarray(((starts[:, None] < starts) & (stops[:, None] > stops)).all(axis=2))
-        return np.asarray(around.any(axis=1) & ((stops - starts).min(axis=1) > HEIGHT))
-
-    def band_of(self, left: float, top: float, right: float, bottom: float) -> Band:
-        """A box of the strip, on the page."""
-        height, width = self.labels.shape
-        box = Band(np.array([[left, top], [right, top]]), np.array([[left, bottom], [right, bottom]]))
-        return self.frame.embed(box.scaled((1 / width, 1 / height)))
-
     def points(self, marks: Array) -> Points:
         """Where those marks lie on the page."""
         rows, columns = (each + 0.5 for each in np.nonzero(np.append(False, marks)[self.labels]))
         return self.frame.at(columns / self.labels.shape[1], rows / self.labels.shape[0])
-
-    def drawn(self, marks: Array) -> Array:
-        """Those marks alone, black on white."""
-        mask = cv2.dilate(np.append(False, marks)[self.labels].view(np.uint8), np.ones((3, 3), np.uint8))
-        return cv2.convertScaleAbs(1 - self.contrast * mask, alpha=255)
-
-
-def is_speck(width: float, height: float) -> bool:
-    """Both are in line heights. A hyphen can be as small, but it is flat."""
-    return max(width, height) < SPECK_HEIGHTS and (width < SPECK_HEIGHTS / 2 or width < FLAT * height)
