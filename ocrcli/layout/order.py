@@ -24,7 +24,7 @@ from ocrcli.layout.runs import Stroke, join_runs, run_of
 from ocrcli.results import Block, Kind, Region
 from ocrcli.writing.bidi import is_right_to_left
 
-MIN_TILT, MAX_TILT = math.radians(0.1), math.radians(3)  # a tilt in this range may be an error of measurement
+MIN_TILT, MAX_TILT = math.radians(0.1), math.radians(9)  # a tilt in this range may be an error of measurement
 LEVEL_ANGLE = math.radians(6)  # a line this close to the page's direction counts as level
 DOCUMENT_LINES = 16  # a photo with this many level lines is laid out as a document
 

@@ -59,12 +59,12 @@ def page_axis(found: Sequence[Detection], *, short_lines_vote: bool = True) -> f
 
 def _told_axis(found: Sequence[Detection]) -> float | None:
     """None unless the detector is fairly sure. Which way is up is left to the reading, which errs less."""
-    lengths = [item.band.length / item.band.height for item in found]
-    mean = complex(np.dot([item.direction or 0 for item in found], lengths)) / (sum(lengths) or 1)
-    if abs(mean) <= TOLD:
+    ways = np.array([item.direction or 0j for item in found])
+    lengths = np.array([item.band.length / item.band.height for item in found])
+    if abs(ways @ lengths) <= TOLD * lengths.sum():
         return None
+    axis = dominant_angle(np.angle(ways), np.abs(ways) * lengths, math.pi)
     # The map is some degrees off, and long lines are not.
-    axis = cmath.phase(mean)
     skews = [math.remainder(item.band.angle - axis, math.pi) for item in found if not is_short(item.band)]
     return _usual(axis + median([skew for skew in skews if abs(skew) < TOLD_ERROR] or [0]))
 
@@ -79,7 +79,8 @@ def aligned(item: Detection, direction: float) -> Detection:
     if is_short(band) and runs_across(band, direction):
         band = band.quarter_turned()
     # The tightest rectangle around one character may lie along any of its strokes.
-    if item.direction is not None and is_short(band) and band.length < TALL * band.height:
+    is_askew = abs(math.remainder(band.angle - direction, math.pi)) > TOLD_ERROR
+    if item.direction is not None and is_askew and is_short(band) and band.length < TALL * band.height:
         half = np.array([math.cos(direction), math.sin(direction)]) * band.length / 2
         band = Band.around(band.centre.mean(axis=0) + np.array([-half, half]), band.height)
     across = runs_in(band.facing(direction + QUARTER), direction + QUARTER)

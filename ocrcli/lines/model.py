@@ -16,6 +16,7 @@ from ocrcli.lines.lone_line import line_of
 from ocrcli.lines.scripts.routing import Router
 from ocrcli.lines.scripts.strays import without_stray_han
 from ocrcli.lines.second_opinion import with_second_opinion
+from ocrcli.lines.show_through import without_show_through
 from ocrcli.lines.words import as_region
 from ocrcli.plugin import Detection, Detector, Model, Recogniser, Scripts
 from ocrcli.results import Region
@@ -129,6 +130,8 @@ class LineModel(Model):
             extra = read_lines(recogniser, image, [direction.aligned(item, way) for item in more])
         # Specks go first, or one that reads well would displace the unread line that it lies in.
         lines = overlaps.best_readings(cutoff.without_specks(lines + extra))
+        if on_paper and self.recogniser:
+            lines = without_show_through(self.recogniser, image, lines)
         lines = cutoff.without_rules_and_barcodes(image, self._checked(image, lines, on_paper))
         if on_paper:
             lines = with_capital_runs(image, without_stray_han(lines))

@@ -13,13 +13,14 @@ from ocrcli.geometry.band import Band
 from ocrcli.geometry.polygons import rotation_matrix, shapes
 from ocrcli.plugin import Detection
 from ocrcli_dbnet.kernels import form_bands
-from ocrcli_dbnet.traits import Traits, traits_along
+from ocrcli_dbnet.traits import CELL, TRAITS, Traits, traits_along
 
 RIDGE = 0.7  # a kernel's pixel has at least this share of the highest probability near it
 NEAR_PIXELS = 5
 LEAST_PIXELS = 9  # a mark that is smaller both ways is a speck, or a piece of text that needs a closer look
 MERGED = 1.6  # a band so many times as high as its text holds several lines
 STRICT = 0.85  # the probability at which those are cut apart
+TALLER = 0.5  # octaves, by which a part of those that is no line is higher than the rest
 LONE_LENGTH = 1.6  # in heights of its text: a shorter band may be one character
 HEIGHT_SHARE = 0.8  # of a line's height comes from the map of heights, and the rest from its kernel
 MOST_CORRECTION = 1.4  # by which that map may change a height, as a factor
@@ -42,7 +43,7 @@ def form_lines(
             continue
         traits = traits_along(item.band, maps)
         is_merged = item.band.height > MERGED * traits.height
-        parts = list(_cut_apart(item.band, ridges, thresholds)) if is_merged else []
+        parts = list(_cut_apart(item.band, ridges, maps, thresholds)) if is_merged else []
         if len(parts) > 1:
             found += [_with_traits(part, traits_along(part.band, maps)) for part in parts]
         else:
@@ -51,14 +52,24 @@ def form_lines(
 
 
 def _cut_apart(
-    band: Band, ridges: Array, thresholds: tuple[float, float, float | None]
+    band: Band, ridges: Array, maps: Array, thresholds: tuple[float, float, float | None]
 ) -> Iterator[Detection]:
     outline = np.rint(band.outline()).astype(np.int32)
     corner = outline.min(axis=0).clip(0)
     (left, top), (right, bottom) = corner, outline.max(axis=0).clip(0)
     window = ridges[top:bottom, left:right]
-    inside = cv2.fillPoly(np.zeros_like(window), [outline - corner], (255,))
-    return (item.scaled(1, corner) for item in form_bands(window & inside, STRICT, *thresholds[1:]))
+    inside = cv2.fillPoly(np.zeros_like(window), [outline - corner], (1,)) & (window > 255 * thresholds[0])
+    # The outline also takes in slivers of the neighbours, which have kernels of their own.
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(inside)
+    if len(stats) < 2:
+        return
+    rows, columns = np.nonzero(is_own := labels == stats[1:, cv2.CC_STAT_AREA].argmax() + 1)
+    # A drop cap may touch several lines, and only its height parts it from them.
+    octaves = maps[TRAITS.index("octaves"), (top + rows) // CELL, (left + columns) // CELL]
+    is_tall = np.zeros_like(is_own)
+    is_tall[rows, columns] = octaves > np.median(octaves) + TALLER
+    for part in (is_own & ~is_tall, is_tall):
+        yield from (item.scaled(1, corner) for item in form_bands(window * part, STRICT, *thresholds[1:]))
 
 
 def _with_traits(item: Detection, traits: Traits) -> Detection:

@@ -10,6 +10,7 @@ import pytest
 from ocrcli.geometry.band import Band
 from ocrcli.lines import LineModel, curves, cutoff, direction, overlaps, rings, scales
 from ocrcli.lines.line import Line
+from ocrcli.lines.show_through import without_show_through
 from ocrcli.plugin import Detection, Detector, Reading, Recogniser
 
 pytestmark = pytest.mark.fast
@@ -268,3 +269,20 @@ def test_a_detector_that_takes_a_page_to_be_upside_down_is_checked_by_reading():
     recogniser = Reads(lambda image, band: ("upright", 0.99) if abs(band.angle) < 1 else ("", 0))
     told = [replace(found(20, y, 200, 20), direction=-1 + 0j) for y in (20, 60)]
     assert texts(direction.read_in_direction(recogniser, page(), told)[0]) == ["upright"] * 2
+
+
+@pytest.mark.parametrize(("front", "kept"), [(0.99, ["front"]), (0.5, ["front", "tnirq bsrorrim", "88"])])
+def test_print_from_the_back_is_left_out_beside_sure_print(front, kept):
+    in_a_mirror = Reads(lambda image, band: ("mirrored print", 0.99) if band.length > 99 else ("88", 0.9))
+    lines = [
+        Line(found(0, 0, 200, 20, 0.96), Reading.of("front", front)),
+        Line(found(0, 40, 200, 20, 0.8), Reading.of("tnirq bsrorrim", 0.75)),
+        Line(found(0, 80, 30, 20, 0.6), Reading.of("88", 0.9)),
+    ]
+    assert texts(without_show_through(in_a_mirror, page(), lines)) == kept
+
+
+def test_turned_column_heads_dont_tilt_the_pages_axis():
+    level = [replace(found(0, 30 * row, 30, 24), direction=1 + 0j) for row in range(12)]
+    turned = [replace(found(100 + 40 * column, 0, 24, 90), direction=-1j) for column in range(3)]
+    assert direction.page_axis(level + turned) == pytest.approx(0, abs=1e-6)
