@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
+from ocrcli.engines.devices import FEEDERS
 from ocrcli.errors import InputError, describe
 from ocrcli.inputs.options import ReadOptions
 from ocrcli.inputs.page import PageImage
@@ -58,6 +59,13 @@ class Pool:
         self.prepare(self._files * image.page_count if self._files else self.capacity)
         return self._threads.submit(self._read_page, image, task, options, keep)
 
+    def close(self) -> None:
+        """Wait for the pages in work, and end the further processes."""
+        self._threads.shutdown(cancel_futures=True)
+        for reader in self._readers:
+            if isinstance(reader, Remote):
+                reader.close()
+
     def _read_page(self, image: PageImage, task: Task | None, options: ReadOptions, keep: Keep) -> Page:
         number = self._places.get()
         try:
@@ -70,7 +78,8 @@ class Pool:
         return page
 
     def _processes_for(self, streams: int) -> int:
-        return math.ceil(streams / PAGES_PER_PROCESS) if self.chosen.device.name == "cpu" else 1
+        count, device = math.ceil(streams / PAGES_PER_PROCESS), self.chosen.device.name
+        return count if device == "cpu" else min(count, FEEDERS if device.startswith("cuda") else 1)
 
     def _share_cores(self, streams: int) -> None:
         count, device = self._processes_for(streams), self.chosen.device
