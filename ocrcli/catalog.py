@@ -71,6 +71,7 @@ class Variant:
     settings: Mapping[str, Any]
     parts: Mapping[str, str] = field(default_factory=dict)  # other models that it uses, named as for `-m`
     parts_built_in: bool = False  # none of them needs a download
+    detects_by_reading: bool = False  # then its parts are loaded for SPOT, whatever its task
     gains_on_gpu: bool = True  # False: it is so light that `--device auto` leaves it on the CPU
 
     @property
@@ -153,6 +154,7 @@ def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
             settings=entry.get("settings", {}),
             parts=entry.get("parts", {}),
             parts_built_in=entry.get("parts_built_in", False),
+            detects_by_reading=entry.get("detects_by_reading", False),
             gains_on_gpu=entry.get("gains_on_gpu", True),
         )
         for name, entry in table["variants"].items()

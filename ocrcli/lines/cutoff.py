@@ -51,7 +51,7 @@ def is_on_paper(image: Pixels, found: Sequence[Detection]) -> bool:
 
 
 def without_rules_and_barcodes(image: Pixels, lines: Sequence[Line]) -> list[Line]:
-    return [line for line in lines if not (_is_rule(line) or _is_barcode(image, line))]
+    return [line for line in lines if not (is_rule(line) or _is_barcode(image, line))]
 
 
 def sifted(
@@ -75,7 +75,7 @@ def _needed_score(recogniser: Recogniser, line: Line, on_paper: bool) -> float:
     return recogniser.least_score
 
 
-def _is_rule(line: Line) -> bool:
+def is_rule(line: Line) -> bool:
     """An edge, a rule or a row of dots or stars. Any other character, if repeated, must read unsurely."""
     text = line.reading.text
     if not text or is_short(line.band):

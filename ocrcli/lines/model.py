@@ -133,11 +133,12 @@ class LineModel(Model):
             extra, way = direction.read_in_direction(recogniser, image, more)
         else:
             extra = read_lines(recogniser, image, [direction.aligned(item, way) for item in more])
-        # Specks go first, or one that reads well would displace the unread line that it lies in.
-        lines = overlaps.best_readings(cutoff.without_specks(lines + extra))
+        # These go first, or one that reads well would displace the lines that it overlaps.
+        lines = cutoff.without_specks(cutoff.without_rules_and_barcodes(image, lines + extra))
+        lines = overlaps.best_readings(lines)
         if on_paper and self.recogniser:
             lines = without_show_through(self.recogniser, image, lines)
-        lines = cutoff.without_rules_and_barcodes(image, self._checked(image, lines, on_paper))
+        lines = [line for line in self._checked(image, lines, on_paper) if not cutoff.is_rule(line)]
         if on_paper:
             lines = with_capital_runs(image, without_stray_han(lines))
         texts, unread = cutoff.sifted(recogniser, lines, on_paper, self._min_score)
@@ -149,8 +150,8 @@ class LineModel(Model):
 
     def _checked(self, image: Pixels, lines: list[Line], on_paper: bool) -> list[Line]:
         lines = with_second_opinion(self._second, image, lines, on_paper) if self._second else lines
-        if self._line_reader and self.recogniser and on_paper:  # In a photo most doubts are about clutter.
-            return with_whole_lines_read(self._line_reader, self.recogniser, image, lines)
+        if self._line_reader and on_paper:  # In a photo most doubts are about clutter.
+            return with_whole_lines_read(self._line_reader, image, lines)
         return lines
 
     def _look_again(self, recogniser: Recogniser, image: Pixels, line: Line, way: float) -> list[Line]:

@@ -26,6 +26,7 @@ SIDEWAYS = 3  # times as much text: turned pages are rare
 MUCH_HIGHER = 2.5  # a band so many times as high as a line is a picture or a paragraph
 ROW_SHARE = 0.7  # each row of a paragraph has less than this share of its height
 ROWS_LENGTH = 0.9  # and together they are more than so many times as long
+EXACT = 0.9  # the detection score from which a nearer look has the better outline
 COVERED = 0.4  # the share of a line that others must cover to stand for it
 
 
@@ -57,7 +58,9 @@ def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection
     while is_needed:
         least, scale = share * detector.tallest / scale, scale / DISTANT
         distant = [item for item in detector.find(image, scale) if item.band.height > least]
-        found = _merged(_without_paragraphs(distant, found) if detector.misses_large_text else distant, found)
+        if detector.misses_large_text:
+            distant = _without_known(distant, found, least / share)
+        found = _merged(distant, found)
         has_room = min(image.shape[:2]) * scale > detector.tallest
         is_large = is_taller_than(detector.tallest / 2)
         is_needed = detector.misses_large_text and has_room and (is_large or not any(map(is_line, found)))
@@ -65,19 +68,20 @@ def with_large_text(detector: Detector, image: Pixels, found: Sequence[Detection
     return found
 
 
-def _without_paragraphs(distant: Sequence[Detection], found: Sequence[Detection]) -> list[Detection]:
-    """From afar, rows that lie close together pass for one large line."""
-    rows = [item.band for item in found if not is_short(item.band)] if distant else []
-    tree = shapely.STRtree(shapes(row.outline() for row in rows))
+def _without_known(
+    distant: Sequence[Detection], found: Sequence[Detection], tallest: float
+) -> list[Detection]:
+    """From afar, rows that lie close together pass for one large line, and a line has a rougher outline."""
+    rows = [item for item in found if not is_short(item.band)] if distant else []
+    tree = shapely.STRtree(shapes(row.band.outline() for row in rows))
 
-    def is_paragraph(band: Band) -> bool:
-        within = (rows[index] for index in overlapping(shape(band.outline()), tree, COVERED))
-        return (
-            sum(row.length for row in within if row.height < ROW_SHARE * band.height)
-            > ROWS_LENGTH * band.length
-        )
+    def is_known(band: Band) -> bool:
+        within = [rows[index] for index in overlapping(shape(band.outline()), tree, COVERED)]
+        lower = sum(row.band.length for row in within if row.band.height < ROW_SHARE * band.height)
+        exact = (row.band.length for row in within if row.score > EXACT and row.band.height < tallest)
+        return max([lower, *exact]) > ROWS_LENGTH * band.length
 
-    return [item for item in distant if not is_paragraph(item.band)]
+    return [item for item in distant if not is_known(item.band)]
 
 
 def with_small_text(
@@ -116,7 +120,8 @@ def is_settled(line: Line, scale: float) -> bool:
     """Whether a closer look would add nothing. At a small scale a picture can pass for a word."""
     if line.band.height * scale < EASY:
         return line.reading.score > SURE
-    return line.reading.score > DOUBTFUL and len(line.reading.text) > 1  # close rows can read as one figure
+    # Close rows can read as one figure, and rows of small print as a run of one character.
+    return line.reading.score > DOUBTFUL and len(set(filter(str.isalnum, line.reading.text))) > 1
 
 
 def is_line(item: Detection) -> bool:

@@ -14,7 +14,7 @@ from ocrcli.writing.scripts import COMMON, HAN_AND_KANA, LATIN, script_of
 
 LEAST_PIXELS = 16  # of a line's height: on smaller print the heavy recogniser is no better
 # A word's likelihood is the product of its characters' scores.
-LEAST_SURE = 0.6  # a less likely word is in doubt
+LEAST_SURE = 0.7  # a less likely word is in doubt
 BETTER_BY = 0.3  # the heavy recogniser is surer of its mistakes, so its reading must be this much likelier
 FAIR = 0.8  # the mean score that the heavy recogniser needs
 #: Heavy recognisers have these in their alphabets at best, and write something else for them.

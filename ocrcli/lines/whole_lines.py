@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from ocrcli.arrays import Pixels
-from ocrcli.lines.line import DOUBTFUL, Line, read_lines
+from ocrcli.lines.line import Line
 from ocrcli.lines.second_opinion import LEAST_PIXELS, LEAST_SURE, is_latin, likelihood
 from ocrcli.plugin import Reading, Recogniser
 
@@ -30,13 +30,10 @@ SURE_SIGN = 0.95  # a digit or an accent that is so sure stays, with its word
 
 
 def with_whole_lines_read(
-    heavy: Callable[[], Recogniser], light: Recogniser, image: Pixels, lines: Sequence[Line]
+    heavy: Callable[[], Recogniser], image: Pixels, lines: Sequence[Line]
 ) -> list[Line]:
-    """`heavy` is called only if there are doubts. `light` made the first readings, but for other scripts."""
-    # Untidy handwriting can pass for Arabic, which then bears nothing out.
-    astray = [line for line in lines if not is_latin(line.reading) and line.reading.score < DOUBTFUL]
-    again = dict(zip(astray, read_lines(light, image, [line.found for line in astray]), strict=True))
-    if not (asked := _doubted([again.get(line, line) for line in lines])):
+    """`heavy` is called only if there are doubts."""
+    if not (asked := _doubted(lines)):
         return list(lines)
     seconds = heavy().read(image, [line.band for line in asked])
     is_fluent = fmean([score for each in seconds for score in each.ink_scores] or [0]) >= FLUENT_PAGE
@@ -46,7 +43,7 @@ def with_whole_lines_read(
         for line, second in zip(asked, seconds, strict=True)
         if second.score >= needed and (reading := _merged(line.reading, second))
     }
-    return [settled.get(again.get(line, line), line) for line in lines]
+    return [settled.get(line, line) for line in lines]
 
 
 def _doubted(lines: Sequence[Line]) -> list[Line]:

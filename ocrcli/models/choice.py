@@ -185,9 +185,10 @@ class ModelChoice:
     def _as_named(self, entry: zoo.Entry, device: Device, notify: Notify) -> ChosenModel:
         own = self.weights.expanduser() if self.weights else None
         weights = gather(entry.variant, self.task, self._copies(), own, notify)
-        reading = replace(self, task=Task.SPOT, weights=None)
+        task = Task.SPOT if entry.variant.detects_by_reading else self.task
+        for_parts = replace(self, task=task, weights=None)
         parts = {
-            key: reading._as_named(part, device, notify)
+            key: for_parts._as_named(part, device, notify)
             for key, part in zoo.parts_of(entry, self.lang).items()
         }
         if own:

@@ -24,7 +24,7 @@ def test_spot_reads_a_curved_sign_without_torch(weights_dir):
     document = json.loads(
         ocr("spot", SIGN, "--weights-dir", weights_dir, "--device", "cpu", before=forbidding("torch")).stdout
     )
-    assert (document["schema"], document["source"], document["model"]) == (1, str(SIGN), "dbnet:small")
+    assert (document["schema"], document["source"], document["model"]) == (1, str(SIGN), "auto:full")
     (page,) = document["pages"]
     assert (page["index"], page["width"], page["height"]) == (0, 900, 700)
     assert texts(page) == SIGN_LINES

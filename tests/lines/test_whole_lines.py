@@ -31,8 +31,8 @@ def line(text, score=0.8, height=30, sure=""):
     return Line(Detection(band, 0.9), Reading(even.characters, scores, even.positions))
 
 
-def texts(heavy, *lines, light=None):
-    return [each.reading.text for each in with_whole_lines_read(lambda: heavy, light, PAGE, lines)]
+def texts(heavy, *lines):
+    return [each.reading.text for each in with_whole_lines_read(lambda: heavy, PAGE, lines)]
 
 
 def test_a_form_sends_only_its_doubtful_line_and_sends_it_whole():
@@ -59,7 +59,7 @@ def test_a_page_that_is_mostly_doubtful_sends_its_sure_lines_too():
     ],
 )
 def test_the_heavy_recogniser_is_not_even_loaded(first):
-    assert with_whole_lines_read(pytest.fail, None, PAGE, [first]) == [first]
+    assert with_whole_lines_read(pytest.fail, PAGE, [first]) == [first]
 
 
 @pytest.mark.parametrize(
@@ -93,12 +93,7 @@ def test_a_recogniser_that_writes_capitals_does_not_change_the_case():
 
 def test_mended_words_keep_their_places():
     first = line("a verylong tiine ago")
-    (mended,) = with_whole_lines_read(lambda: Says("a very long time ago"), None, PAGE, [first])
+    (mended,) = with_whole_lines_read(lambda: Says("a very long time ago"), PAGE, [first])
     positions = mended.reading.positions
     assert list(positions) == sorted(positions)
     assert positions[-3:] == pytest.approx(first.reading.positions[-3:])
-
-
-@pytest.mark.parametrize(("second", "kept"), [("by the Allies", "by the Allies"), ("common", "ماع")])
-def test_handwriting_that_passed_for_arabic_needs_the_latin_readers_word(second, kept):
-    assert texts(Says(second), line("ماع", 0.6), light=Says("by tle AMies", score=0.6)) == [kept]

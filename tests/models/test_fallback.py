@@ -13,7 +13,9 @@ from ocrcli.plugin import Task
 from ocrcli.weights.description import ASCII, alphabet_in
 from ocrcli.weights.store import cached_path
 from ocrcli.writing.languages import missing_letters
-from support import INPUTS, SIGN, SIGN_LINES, ocr, texts
+from support import INPUTS, ROOT, SIGN, SIGN_LINES, ocr, texts
+
+MINI_FOLDER = ROOT / "plugins/ocrcli_dbnet/mini"
 
 
 @pytest.mark.parametrize(
@@ -114,5 +116,7 @@ def test_rays_workers_use_the_same_model_and_a_gpu_only_if_it_works():
     env = {"RAY_OVERRIDE_RESOURCES": '{"CPU": 2, "GPU": 1}', "CUDA_VISIBLE_DEVICES": "99"}
     run = ocr("spot", SIGN, INPUTS / "plain.png", "--ray", "local", "-l", "pl", env=env)
     assert [json.loads(line)["model"] for line in run.stdout.splitlines()] == ["auto:mini"] * 2
-    assert run.stderr.count("Using the built-in") == run.stderr.count("Using the CPU") == 1
+    assert (run.stderr.count("Using the built-in"), run.stderr.count("Using the CPU")) == (1, 0)
+    run = ocr("spot", SIGN, INPUTS / "plain.png", "--ray", "local", "--weights", MINI_FOLDER, env=env)
+    assert run.stderr.count("Using the CPU") == 1
     assert "A worker says" not in run.stderr

@@ -32,6 +32,15 @@ class Finding:
     def amounts(self, least: float = 0) -> dict[str, float]:
         return amounts_of(self.band, self.stretches, least)
 
+    @property
+    def is_poor(self) -> bool:
+        """Whether the finder reads it unsurely as another script, as it does untidy handwriting."""
+        return self.reading.score < DOUBTFUL and not set(map(script_of, self.reading.text)) <= {LATIN, COMMON}
+
+    @property
+    def is_outread(self) -> bool:
+        return self.is_poor and sum(self.rival.ink_scores) > sum(self.reading.ink_scores)
+
     def proves(self, readable: Collection[str]) -> set[str]:
         """The scripts that this line alone shows to be on its page."""
         scripts = list(self.amounts())

@@ -65,7 +65,7 @@ class Router(Recogniser):
     def __init__(self, main: Recogniser, scripts: Scripts, image: Pixels, bands: Sequence[Band]) -> None:
         """`bands` are the page's lines, either way up."""
         self.gives_positions, self.least_score = main.gives_positions, main.least_score
-        self.score_offset = main.score_offset
+        self.score_offset, self._skips = main.score_offset, main.skips_other_scripts
         finder, self._extras, self._page = scripts.finder, scripts.extras, image
         claimed = {script for extra in scripts.extras for script in extra.scripts} - {LATIN}
         self._home, self._readable = (main.scripts | {LATIN}) - claimed, finder.scripts - claimed
@@ -73,10 +73,10 @@ class Router(Recogniser):
         self._main, self._glance = _Remembered(main.read, image), _Remembered(finder.glance, image)
         self._examine = _Remembered(finder.examine, image)
 
-        self._is_small, self._throughout = len(bands) <= FEW, False
+        self._is_small, self._throughout, self._distrusts = len(bands) <= FEW, False, False
         # A glance at the longest lines shows whether the main recogniser is likely to read most of the page.
         longest = sorted(bands, key=lambda band: -band.length / band.height)[:PROBED_LINES]
-        may_screen = main.skips_other_scripts and not (self._is_small or scripts.expected)
+        may_screen = self._skips and not (self._is_small or scripts.expected)
         self._screens = may_screen and not any(
             map(self._is_mostly_foreign, longest, self._glance(image, longest))
         )
@@ -147,9 +147,16 @@ class Router(Recogniser):
             or (self._is_small and may_be_misread(rivals[key]))
         ]
         examined = zip(keys, self._examine(image, [bands[key] for key in keys]), strict=True)
-        return {
+        findings = {
             key: Finding(bands[key], own, left_over(key, seen), rivals[key]) for key, (own, seen) in examined
         }
+        # A recogniser that skips other scripts has the last word where it reads more than the finder.
+        poor = [key for key, finding in findings.items() if self._skips and finding.is_poor]
+        asked = zip(poor, self._main(image, [bands[key] for key in poor]), strict=True)
+        outread = [key for key, rival in asked if replace(findings[key], rival=rival).is_outread]
+        # If that is so of most lines that the finder reads poorly, the rest are in the same hand.
+        self._distrusts |= len(outread) > max(len(poor) / 2, FEW)
+        return {key: findings[key] for key in findings if key not in (poor if self._distrusts else outread)}
 
     def _is_suspect(self, band: Band, stretches: Sequence[Stretch]) -> bool:
         amount = sum(

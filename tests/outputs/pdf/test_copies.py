@@ -46,7 +46,7 @@ def test_typed_text_is_taken_only_where_it_shows(reader, content, expected, tmp_
 
 
 def test_a_page_of_typed_text_costs_no_detector(reader, monkeypatch, tmp_path):
-    monkeypatch.setattr(model_of(reader).detector, "find", None)
+    monkeypatch.setattr(type(model_of(reader)), "spot", None)
     (page,) = reader.spot(typed_pdf(tmp_path / "a.pdf", TYPED, Rotate=90)).pages
     assert (texts(page), page.rotation) == (["Serial O0l1I-7O0l of the file"], 90)
 
