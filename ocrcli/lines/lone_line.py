@@ -65,7 +65,7 @@ def _marks_of(image: Pixels) -> _Marks | None:
         return None
     _, light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)
     is_background_light = 2 * cv2.countNonZero(light) > light.size
-    _, labels, statistics, _ = cv2.connectedComponentsWithStats(light ^ is_background_light)
+    _, labels, statistics, _ = cv2.connectedComponentsWithStats(light.astype(np.uint8) ^ is_background_light)
     left, top, width, height, area = statistics[1:].T
     boxes = np.column_stack([left, top, left + width, top + height])
     is_foreign = _is_frame(labels, boxes)

@@ -16,6 +16,7 @@ LEAST_PIXELS = 16  # of a line's height: on smaller print the heavy recogniser i
 # A word's likelihood is the product of its characters' scores.
 LEAST_SURE = 0.7  # a less likely word is in doubt
 BETTER_BY = 0.3  # the heavy recogniser is surer of its mistakes, so its reading must be this much likelier
+HARD_PAGE = 0.3  # with this share of its characters in doubt, as in handwriting, any likelier reading wins
 FAIR = 0.8  # the mean score that the heavy recogniser needs
 #: Heavy recognisers have these in their alphabets at best, and write something else for them.
 _OURS_ALONE = frozenset("☐☑✓½⅓⅔¼¾⅛⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻₀₁₂₃₄₅₆₇₈₉")
@@ -40,10 +41,13 @@ def with_second_opinion(
     if not doubts:
         return list(lines)
     seconds = heavy().read(image, [line.band.section(doubt.start, doubt.stop) for line, doubt in doubts])
+    doubted = sum(doubt.last - doubt.first for _, doubt in doubts)
+    is_hard = doubted > HARD_PAGE * sum(len(line.reading.characters) for line in lines)
+    margin = 0 if is_hard else BETTER_BY
     readings = {line: line.reading for line in lines}
     # Later parts go first, so that the earlier ones keep their places.
     for (line, doubt), second in reversed(list(zip(doubts, seconds, strict=True))):
-        if _is_likelier(second, line.reading[doubt.first : doubt.last], line):
+        if _is_likelier(second, line.reading[doubt.first : doubt.last], line, margin):
             readings[line] = _spliced(readings[line], doubt, second)
     return [Line(line.found, reading) for line, reading in readings.items()]
 
@@ -83,7 +87,7 @@ def is_latin(reading: Reading) -> bool:
     return reading.text.isascii() or {script_of(each[0]) for each in reading.characters} <= {LATIN, COMMON}
 
 
-def _is_likelier(second: Reading, first: Reading, line: Line) -> bool:
+def _is_likelier(second: Reading, first: Reading, line: Line, margin: float) -> bool:
     han = {each for each in second.characters if script_of(each[0]) in HAN_AND_KANA}
     has_han = bool(han - SIGN_LIKE)
     if UNREAD in first.characters:
@@ -92,7 +96,7 @@ def _is_likelier(second: Reading, first: Reading, line: Line) -> bool:
         is_text = has_han or (len(second.text) > 1 and not han)
         return is_text and second.score > (FAIR if line.reading.script else DOUBTFUL)
     is_fair = second.score > FAIR if is_latin(second) else has_han and second.score > SURE
-    return is_fair and likelihood(second) > likelihood(first) + BETTER_BY
+    return is_fair and likelihood(second) > likelihood(first) + margin
 
 
 def likelihood(reading: Reading) -> float:

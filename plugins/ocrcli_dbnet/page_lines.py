@@ -59,7 +59,7 @@ def _cut_apart(
     (left, top), (right, bottom) = corner, outline.max(axis=0).clip(0)
     window = ridges[top:bottom, left:right]
     inside = (window > 255 * thresholds[0]).view(np.uint8)
-    inside &= cv2.fillPoly(np.zeros_like(window), [outline - corner], (1,))
+    inside &= cv2.fillPoly(np.zeros_like(window), [outline - corner], (1,)) > 0
     # The outline also takes in slivers of the neighbours, which have kernels of their own.
     _, labels, stats, _ = cv2.connectedComponentsWithStats(inside)
     if len(stats) < 2:
