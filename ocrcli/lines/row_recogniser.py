@@ -19,8 +19,8 @@ from ocrcli.plugin import Reading, Recogniser
 from ocrcli.writing.beam_search import Peak
 from ocrcli.writing.scripts import is_attached, scripts_in
 
-ROW_PIXELS = 4096
-ROW_STEP = 256  # rows are padded to multiples of it, since each new shape costs an engine time
+ROW_PIXELS = 2560
+ROW_STEP = 512  # rows are padded to multiples of it, since each new shape costs an engine time and memory
 
 Place = Callable[[Array], Array]  # from a strip's columns to shares of its band's length
 Decode = Callable[[Array], Sequence[Peak]]  # from a strip's frames to its characters
@@ -43,7 +43,7 @@ class Framing:
         framed = [band.with_margins(self.margin_along, self.margin_across) for band in bands]
         widths = [max(round(self.stretch * HEIGHT * band.length / band.height / 2), 4) * 2 for band in framed]
         rows = defaultdict(list)  # each with its strips' indices and first columns
-        for index, (row, first) in enumerate(packed(widths, ROW_PIXELS)):
+        for index, (row, first) in enumerate(packed(widths, ROW_PIXELS - STEP)):
             rows[row].append((index, first))
         found = {}
         for members in rows.values():

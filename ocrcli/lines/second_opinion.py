@@ -49,6 +49,8 @@ def with_second_opinion(
     for (line, doubt), second in reversed(list(zip(doubts, seconds, strict=True))):
         if _is_likelier(second, line.reading[doubt.first : doubt.last], line, margin):
             readings[line] = _spliced(readings[line], doubt, second)
+        elif line.reading.script and not _han_in(second):  # Then it only looked like Han.
+            readings[line] = Reading((), (), ())
     return [Line(line.found, reading) for line, reading in readings.items()]
 
 
@@ -87,8 +89,12 @@ def is_latin(reading: Reading) -> bool:
     return reading.text.isascii() or {script_of(each[0]) for each in reading.characters} <= {LATIN, COMMON}
 
 
+def _han_in(reading: Reading) -> set[str]:
+    return {each for each in reading.characters if script_of(each[0]) in HAN_AND_KANA}
+
+
 def _is_likelier(second: Reading, first: Reading, line: Line, margin: float) -> bool:
-    han = {each for each in second.characters if script_of(each[0]) in HAN_AND_KANA}
+    han = _han_in(second)
     has_han = bool(han - SIGN_LIKE)
     if UNREAD in first.characters:
         return has_han and second.score > FAIR

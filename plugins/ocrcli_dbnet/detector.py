@@ -19,6 +19,7 @@ from ocrcli_dbnet.traits import CELL, TRAITS
 MULTIPLE = 32  # of each side of the network's input
 # The least padding of a small picture, on both sides together. The page network looks further around a line.
 MARGIN, PAGE_MARGIN = 16, 96
+PAGE_STEP = 128  # of a small picture's sides: padding costs the page network less than a new shape does
 TILE_AREA = 750_000  # bounds the network's memory
 TILE_OVERLAP = 96
 
@@ -31,9 +32,9 @@ class DbDetector(Detector):
         self.misses_large_text = settings.tallest < Detector.tallest
         self.finds_any_direction = finds_any_direction
         self._network, self._zoom, self.tallest = network, settings.zoom, settings.tallest
-        self._margin = MARGIN
+        self._margin, self._step = MARGIN, MULTIPLE
         if settings.backbone == "page":  # It learned mostly from small print.
-            self._margin, self.enlargement = PAGE_MARGIN, 1
+            self._margin, self._step, self.enlargement = PAGE_MARGIN, PAGE_STEP, 1
         self._kernels = settings.pixel_threshold, settings.region_threshold, shrink_ratio
 
     def find(self, image: Pixels, scale: float) -> list[Detection]:
@@ -42,7 +43,7 @@ class DbDetector(Detector):
         scaled = np.maximum(np.rint(size * scale * self._zoom), 1).astype(int)
         if scaled.min() < 8 * MULTIPLE:  # text cut to its ink needs a margin
             margins = (
-                np.array([next_size(side + self._margin, MULTIPLE) - side for side in scaled.tolist()]) // 2
+                np.array([next_size(side + self._margin, self._step) - side for side in scaled.tolist()]) // 2
             )
             scaled += scaled % 2
         else:
