@@ -21,4 +21,4 @@ exec ocr train "$sets/icdar2015-train" "$sets/icdar2015-train" "$sets/sroie-trai
     --fonts /usr/share/fonts/truetype/noto --fonts /usr/share/fonts/opentype/noto \
     --set detector_only=true --set batch=4 --set crop=384 \
     --set 'heights=[9,80]' --set documents=0.7 --set warm_up=300 --synthetic 0.78 --rate 0.002 \
-    --steps 90000 "$@"
+    --steps 128000 "$@"

@@ -16,7 +16,7 @@ from ocrcli.models import zoo
 from ocrcli.plugin import Task
 from ocrcli.weights import store
 
-SHOW, PULL = "ocr models show dbnet:medium", "ocr models pull dbnet --to weights/"
+SHOW, PULL = "ocr models show dbnet:medium", "ocr models pull auto --to weights/"
 
 app = typer.Typer(cls=Group, epilog=f"ocr models\n{SHOW}\n{PULL}")
 
@@ -119,7 +119,8 @@ def pull(
     entry = zoo.find(name, lang)
     for part in zoo.with_parts(entry, lang):
         weights = store.gather(part.variant, Task.SPOT, None, None, notify)
-        if to:
+        # A copy of a built-in part would go on being used after an upgrade.
+        if to and (part is entry or not part.variant.built_in):
             store.copy_to(to.expanduser(), part.variant, weights)
     notify(f"{entry.name} is ready" + (f": use it with --weights-dir {to}" if to else "."))
 
@@ -146,7 +147,10 @@ def _facts(entry: zoo.Entry, weights_dir: Path | None) -> dict[str, Any]:
         "tasks": ["formulas"] if entry.plugin.reads_formulas else sorted(entry.plugin.tasks),
         "languages": list(variant.languages),
         "languages_with_lang": [
-            code for script in catalog.scripts_for(variant).values() for code in script.languages
+            code
+            for part in zoo.with_parts(entry)
+            for script in part.plugin.catalog.scripts_for(part.variant).values()
+            for code in script.languages
         ],
         "licence": variant.licence,
         "notice": variant.notice,
