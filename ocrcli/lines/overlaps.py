@@ -9,7 +9,6 @@ from ocrcli.geometry.polygons import shape, shapes, uncovered
 from ocrcli.lines.line import FIRM_DETECTION, Line
 from ocrcli.plugin import Detection
 
-CORE_INSET = 0.15  # of a line's height, above and below its core
 SAME = 0.6  # the share of the smaller outline that two findings of one line have in common
 
 
@@ -35,16 +34,16 @@ def best_readings(lines: Sequence[Line]) -> list[Line]:
 
 def _trimmed(lines: list[Line]) -> list[Line]:
     """Where one line runs on into the next in its row, the one that reads worse gives up what both have."""
-    cores = shapely.STRtree(shapes(line.band.with_margins(0, -CORE_INSET).outline() for line in lines))
+    outlines = shapely.STRtree(shapes(line.band.outline() for line in lines))
     ends = np.reshape([line.band.centre[[0, -1]] for line in lines], (-1, 2))
     trimmed = list(lines)
-    for end, other in cores.query(shapely.points(ends), "within").T.tolist():
+    for end, other in outlines.query(shapely.points(ends), "within").T.tolist():
         line, rival = trimmed[end // 2], lines[other]
         if other == end // 2 or line.reading.score >= rival.reading.score or not line.reading.text:
             continue
         positions = np.array(line.reading.positions)
         middles = line.band.at(positions, np.full(len(positions), 0.5))
-        own = ~shapely.contains_xy(cores.geometries[other], middles)
+        own = ~shapely.contains_xy(outlines.geometries[other], middles)
         own = np.flatnonzero(own & [not each.isspace() for each in line.reading.characters])
         if len(own):
             trimmed[end // 2] = line.part(own[0], own[-1] + 1)

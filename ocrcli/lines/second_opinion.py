@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ocrcli.arrays import Pixels
 from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, SURE, Line
@@ -17,6 +17,8 @@ LEAST_PIXELS = 16  # of a line's height: on smaller print the heavy recogniser i
 LEAST_SURE = 0.7  # a less likely word is in doubt
 BETTER_BY = 0.3  # the heavy recogniser is surer of its mistakes, so its reading must be this much likelier
 HARD_PAGE = 0.3  # with this share of its characters in doubt, as in handwriting, any likelier reading wins
+HOLE_HEIGHTS = 1.8  # between the middles of two characters: no space is so wide
+FILLING = 2  # letters or digits that a second reading must add, to fill a hole
 FAIR = 0.8  # the mean score that the heavy recogniser needs
 #: Heavy recognisers have these in their alphabets at best, and write something else for them.
 _OURS_ALONE = frozenset("☐☑✓½⅓⅔¼¾⅛⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻₀₁₂₃₄₅₆₇₈₉")
@@ -66,16 +68,18 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
     if UNREAD in reading.characters:
         yield whole
         return
-    if likelihood(reading) >= LEAST_SURE or line.band.height < LEAST_PIXELS:
+    if line.band.height < LEAST_PIXELS:
+        return
+    at_holes = _beside_holes(line)
+    if likelihood(reading) >= LEAST_SURE and not at_holes:
         return
     places = range(len(reading.characters))
     words = [list(word) for gap, word in groupby(places, lambda at: reading.characters[at] == " ") if not gap]
 
     def is_doubtful(word: list[int]) -> bool:
-        is_ours = any(
-            reading.characters[at] in _OURS_ALONE and reading.scores[at] > LEAST_SURE for at in word
-        )
-        return not is_ours and math.prod(reading.scores[at] for at in word) < LEAST_SURE
+        if any(reading.characters[at] in _OURS_ALONE and reading.scores[at] > LEAST_SURE for at in word):
+            return False
+        return math.prod(reading.scores[at] for at in word) < LEAST_SURE or not at_holes.isdisjoint(word)
 
     for doubtful, group in groupby(words, is_doubtful):
         run = list(group)
@@ -83,6 +87,14 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
             first, last = run[0][0], run[-1][-1] + 1
             start, stop = line.share_between(first, last)
             yield from [_Doubt(first, last, start, stop)] * (start < stop)
+
+
+def _beside_holes(line: Line) -> set[int]:
+    """The characters next to a stretch in which nothing was read. No score shows what was dropped there."""
+    reading, widest = line.reading, HOLE_HEIGHTS * line.band.height / line.band.length
+    inked = [(at, index) for index, at in enumerate(reading.positions) if reading.characters[index] != " "]
+    pairs = pairwise([(0.0, inked[0][1]), *inked, (1.0, inked[-1][1])])
+    return {index for (start, a), (stop, b) in pairs if stop - start > widest for index in (a, b)}
 
 
 def is_latin(reading: Reading) -> bool:
@@ -102,6 +114,9 @@ def _is_likelier(second: Reading, first: Reading, line: Line, margin: float) -> 
         is_text = has_han or (len(second.text) > 1 and not han)
         return is_text and second.score > (FAIR if line.reading.script else DOUBTFUL)
     is_fair = second.score > FAIR if is_latin(second) else has_han and second.score > SURE
+    added = sum(map(str.isalnum, second.text)) - sum(map(str.isalnum, first.text))
+    if is_fair and added >= FILLING and second.score > DOUBTFUL:
+        return True
     return is_fair and likelihood(second) > likelihood(first) + margin
 
 

@@ -3,6 +3,7 @@
 import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -67,10 +68,14 @@ def _follows(stop: _End, start: _End) -> bool:
     return GAPS[0] < step.real < GAPS[1] and abs(step.imag) < OFFSET
 
 
+def _continued(side: list[complex], following: list[complex]) -> list[complex]:
+    """Two words meet at one point, since their ends may overlap."""
+    return [*side[:-1], (side[-1] + following[0]) / 2, *following[1:]]
+
+
 def _line(parts: Sequence[Region]) -> Region:
-    top, bottom = (
-        np.concatenate(side) for side in zip(*(_sides(part.polygon) for part in parts), strict=True)
-    )
+    tops, bottoms = zip(*(_sides(part.polygon) for part in parts), strict=True)
+    top, bottom = np.array(reduce(_continued, tops)), np.array(reduce(_continued, bottoms))
     height = np.abs(top - bottom).min()
     chord = cmath.rect(1, -cmath.phase(top[-1] - top[0]))
     if all(np.ptp((side * chord).imag) < 2 * STRAIGHT * height for side in (top, bottom)):

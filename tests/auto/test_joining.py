@@ -34,4 +34,4 @@ def test_words_round_a_circle_are_one_line_that_ends():
     words = [turned(replace(line("word", -20, -100), text=str(n)), 30 * n) for n in range(12)]
     (ring,) = joined_into_lines(words)
     assert sorted(map(int, ring.text.split())) == list(range(12))
-    assert len(ring.polygon) == 48
+    assert len(ring.polygon) == 26

@@ -21,7 +21,7 @@ class Heavy(Recogniser):
         return [self.reading] * len(bands)
 
 
-def line(text, doubted="", height=30, script=None):
+def line(text, doubted="", height=60, script=None):
     """The characters in `doubted` score 0.4."""
     even = Reading.of(text, 1)
     scores = tuple(0.4 if each in doubted else 0.999 for each in text)
@@ -42,6 +42,12 @@ def test_only_the_doubtful_word_is_read_again_and_it_keeps_its_place():
 
 def test_a_neighbours_letter_is_not_written_twice():
     assert checked(Heavy("r First N"), line("Your Frst Name", "F")).text == "Your First Name"
+
+
+@pytest.mark.parametrize(("second", "kept"), [("212-555-0150", "Tel 212-555-0150"), ("212....0", "Tel 2120")])
+def test_characters_that_were_dropped_with_no_doubt_are_filled_in(second, kept):
+    sure = Reading(tuple("Tel 2120"), (0.99,) * 8, (0.02, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.97))
+    assert checked(Heavy(second, 0.97), Line(line("").found, sure)).text == kept
 
 
 def test_two_words_of_a_line_are_both_replaced():

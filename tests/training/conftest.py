@@ -3,6 +3,9 @@ import json
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+import ocrcli
+from support import model_of
+
 PAGES = (("fox", "BAY"), ("42", "milk"), ("Zoë", "cup"))
 
 
@@ -28,3 +31,9 @@ def labelled(tmp_path_factory):
         lines.append(json.dumps({"image": f"{number}.png", "regions": regions}))
     (folder / "labels.jsonl").write_text("\n".join(lines))
     return folder
+
+
+@pytest.fixture(scope="session")
+def published_recogniser(weights_dir):
+    """It never saw our synthetic text, so it can judge the labels."""
+    return model_of(ocrcli.load("dbnet:small", weights_dir=weights_dir, device="cpu")).recogniser

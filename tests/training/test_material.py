@@ -23,7 +23,6 @@ from ocrcli.writing.shaping import typeface
 from ocrcli_dbnet.kernels import form_bands
 from ocrcli_dbnet.losses import db_losses, mined_cross_entropy
 from ocrcli_dbnet.targets import target_maps
-from support import model_of
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +73,10 @@ def test_labels_follow_the_ink_through_any_pose(bend):
     assert ink[labelled == 1].sum() > 0.995 * ink.sum() > 0.15 * 255 * labelled.sum()
 
 
-def test_a_real_model_reads_synthetic_words_as_labelled(fonts, reader):
+def test_a_real_model_reads_synthetic_words_as_labelled(fonts, published_recogniser):
     rng, right, total = np.random.default_rng(0), 0, 0
     for scene in (painter(fonts).scene(rng, 256) for _ in range(6)):
-        readings = model_of(reader).recogniser.read(scene.pixels, [mark.band for mark in scene.marks])
+        readings = published_recogniser.read(scene.pixels, [mark.band for mark in scene.marks])
         right += sum(reading.text == mark.text for reading, mark in zip(readings, scene.marks, strict=True))
         total += len(readings)
     assert right > 0.8 * total > 20

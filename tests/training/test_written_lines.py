@@ -20,7 +20,6 @@ from ocrcli.writing.fonts import installed_fonts, pillows_font
 from ocrcli.writing.shaping import typeface
 from ocrcli_dbnet.loading import classes_of
 from ocrcli_dbnet.training import MINI
-from support import model_of
 
 TEXT = "the river passes stone markets and rests beside yellow windows"
 
@@ -37,13 +36,13 @@ def lines_of(material, count):
 
 
 @pytest.mark.parametrize("hand", Hand)
-def test_a_real_model_reads_each_hand_as_labelled(hand, reader, tmp_path):
+def test_a_real_model_reads_each_hand_as_labelled(hand, published_recogniser, tmp_path):
     material, errors, length = material_in(tmp_path / hand), 0, 0
     assert hand in {line.hand for line in lines_of(material, 5)}
     for strip in islice(synthetic_strips(material, np.random.default_rng(0), 48, 320), 16):
         if strip.text:
             image = np.dstack([strip.pixels] * 3)
-            (reading,) = model_of(reader).recogniser.read(image, [Band.over(image).grown(0, -5)])
+            (reading,) = published_recogniser.read(image, [Band.over(image).grown(0, -5)])
             errors, length = errors + edit_distance(strip.text, reading.text), length + len(strip.text)
     assert errors < 0.2 * length
 
