@@ -28,7 +28,7 @@ TURNED_SHARE = 0.7  # of the surely read text, that must run another way for the
 # A word's merit is its reading's score plus the following.
 OUTLINE_WEIGHT, USUAL_OUTLINE = 0.5, 0.6  # for the detection score above the usual one
 LETTER_BONUS, USUAL_LETTERS = 0.02, 4  # for each letter above the usual
-LEAST_MERIT = 0.89
+LEAST_MERIT = 0.92
 
 
 def read_signs(
