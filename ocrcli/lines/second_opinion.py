@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ocrcli.arrays import Pixels
-from ocrcli.lines.line import DOUBTFUL, FIRM_DETECTION, SURE, Line
+from ocrcli.lines.line import DOUBT, DOUBTFUL, FIRM_DETECTION, SURE, Line
 from ocrcli.lines.scripts.strays import SIGN_LIKE
 from ocrcli.plugin import Reading, Recogniser
 from ocrcli.results import UNREAD
@@ -14,14 +14,17 @@ from ocrcli.writing.scripts import COMMON, HAN_AND_KANA, LATIN, script_of
 
 LEAST_PIXELS = 16  # of a line's height: on smaller print the heavy recogniser is no better
 # A word's likelihood is the product of its characters' scores.
-LEAST_SURE = 0.7  # a less likely word is in doubt
+LEAST_SURE = 0.75  # a less likely word is in doubt
+LEAST_SURE_FIGURE = 0.9  # a word with a digit needs more, since no spelling settles it
 BETTER_BY = 0.3  # the heavy recogniser is surer of its mistakes, so its reading must be this much likelier
+LESS_DOUBT = 30  # or have so many times less doubt
 HARD_PAGE = 0.3  # with this share of its characters in doubt, as in handwriting, any likelier reading wins
 HOLE_HEIGHTS = 1.8  # between the middles of two characters: no space is so wide
 FILLING = 2  # letters or digits that a second reading must add, to fill a hole
 FAIR = 0.8  # the mean score that the heavy recogniser needs
 #: Heavy recognisers have these in their alphabets at best, and write something else for them.
 _OURS_ALONE = frozenset("☐☑✓½⅓⅔¼¾⅛⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻₀₁₂₃₄₅₆₇₈₉")
+_BOXES = {"□": "☐", "☒": "☑"}  # as the heavy recogniser writes them, and as ours does
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,15 +74,16 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
     if line.band.height < LEAST_PIXELS:
         return
     at_holes = _beside_holes(line)
-    if likelihood(reading) >= LEAST_SURE and not at_holes:
+    if likelihood(reading) >= LEAST_SURE_FIGURE and not at_holes:
         return
     places = range(len(reading.characters))
     words = [list(word) for gap, word in groupby(places, lambda at: reading.characters[at] == " ") if not gap]
 
     def is_doubtful(word: list[int]) -> bool:
-        if any(reading.characters[at] in _OURS_ALONE and reading.scores[at] > LEAST_SURE for at in word):
+        if any(reading.characters[at] in _OURS_ALONE and reading.scores[at] > DOUBT for at in word):
             return False
-        return math.prod(reading.scores[at] for at in word) < LEAST_SURE or not at_holes.isdisjoint(word)
+        needed = LEAST_SURE_FIGURE if any(reading.characters[at].isdigit() for at in word) else LEAST_SURE
+        return math.prod(reading.scores[at] for at in word) < needed or not at_holes.isdisjoint(word)
 
     for doubtful, group in groupby(words, is_doubtful):
         run = list(group)
@@ -117,7 +121,8 @@ def _is_likelier(second: Reading, first: Reading, line: Line, margin: float) -> 
     added = sum(map(str.isalnum, second.text)) - sum(map(str.isalnum, first.text))
     if is_fair and added >= FILLING and second.score > DOUBTFUL:
         return True
-    return is_fair and likelihood(second) > likelihood(first) + margin
+    ours, theirs = likelihood(first), likelihood(second)
+    return is_fair and (theirs > ours + margin or LESS_DOUBT * (1 - theirs) < 1 - ours)
 
 
 def likelihood(reading: Reading) -> float:
@@ -133,7 +138,7 @@ def _spliced(reading: Reading, doubt: _Doubt, second: Reading) -> Reading:
     second = second[inked[start] : inked[-1 - stop] + 1]
     positions = tuple(doubt.start + at * (doubt.stop - doubt.start) for at in second.positions)
     return Reading(
-        before.characters + second.characters + after.characters,
+        before.characters + tuple(_BOXES.get(each, each) for each in second.characters) + after.characters,
         before.scores + second.scores + after.scores,
         before.positions + positions + after.positions,
     )

@@ -14,7 +14,7 @@ from ocrcli.training.chance import log_uniform, one_of
 from ocrcli.training.material import Material
 from ocrcli.training.scene import Mark, Scene
 from ocrcli.training.synthetic import grounds
-from ocrcli.training.synthetic.capture import STRETCHES, captured, sensed, warped
+from ocrcli.training.synthetic.capture import captured, sensed, warped
 from ocrcli.training.synthetic.clutter import paper_clutter
 from ocrcli.writing.bidi import as_seen, is_right_to_left
 from ocrcli.writing.scripts import COMMON, VIETNAMESE, clusters, is_vietnamese, main_script
@@ -103,7 +103,7 @@ def _cut(rng: Generator, image: Pixels, mark: Mark, height: int, widest: int) ->
         np.column_stack([ends - slant, tilt + 1 + below]),
     )
     band = band.embed(Band(top, bottom))
-    width = int(np.clip(height * band.length / band.height * log_uniform(rng, *STRETCHES), 8, widest))
+    width = int(np.clip(height * band.length / band.height * log_uniform(rng, 0.8, 1.3), 8, widest))
     pixels = warped(rng, cv2.cvtColor(band.straighten(image, width, height), cv2.COLOR_RGB2GRAY), False)
     if mark.band.height > WEARABLE:
         if rng.random() < 0.25:

@@ -71,8 +71,9 @@ class AutoModel(Model):
         if self._heavy and self._has_much_han(image, found):
             return self._heavy_model().spot(image)
         lines = self._paper.spot(image, found)
-        unread_han = sum(line.text is None and line.script in HAN_AND_KANA for line in lines)
-        if self._heavy and 2 * unread_han > len(lines):  # It may be turned, or stand in columns.
+        # Han that is turned, or stands in columns, is not always told for what it is.
+        may_be_han = (line.on_paper and (not line.script or line.script in HAN_AND_KANA) for line in lines)
+        if self._heavy and all(line.text is None for line in lines) and any(may_be_han):
             return self._heavy_model().spot(image)
         if lines[0].on_paper if lines else is_on_paper(image, found):
             return lines

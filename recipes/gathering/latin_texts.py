@@ -95,9 +95,7 @@ def words_with_rare_accents(rng: random.Random) -> str:
     """Running text has too few of these to outweigh their plain look-alikes."""
     turkish = [word.replace("i", "İ").upper() for word in wordfreq.top_n_list("tr", 3000) if "i" in word]
     french = [word for word in wordfreq.top_n_list("fr", 300_000) if set(word) & set("œæïîûëÿ")]
-    rarest = [word for word in french if set(word) & set("æÿ")]
-    words = turkish + french + rarest * (len(french) // 4 // len(rarest))
-    return " ".join(readable(rng.sample(words, len(words)), 100_000))
+    return " ".join(readable(rng.sample(turkish + french, len(turkish + french)), 100_000))
 
 
 def python_source(rng: random.Random) -> str:

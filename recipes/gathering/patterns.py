@@ -45,7 +45,6 @@ def filled(pattern: str, words: list[str], rng: random.Random) -> str:
             "r": rng.choice("00000111" + string.digits) * rng.randint(2, 9),
             "l": rng.choice(string.ascii_lowercase) * rng.randint(2, 5),
             "=": rng.choice("*=-#") * rng.randint(1, 3),
-            "*": "*" * rng.randint(8, 45),
             ".": "." * rng.randint(3, 12),
         }[name]
 

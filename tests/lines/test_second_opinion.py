@@ -50,6 +50,10 @@ def test_characters_that_were_dropped_with_no_doubt_are_filled_in(second, kept):
     assert checked(Heavy(second, 0.97), Line(line("").found, sure)).text == kept
 
 
+def test_a_box_keeps_its_one_form():
+    assert checked(Heavy("□"), line("Card ☐ Cheque", "☐")).text == "Card ☐ Cheque"
+
+
 def test_two_words_of_a_line_are_both_replaced():
     assert checked(Heavy("long"), line("x and y", "xy")).text == "long and long"
 

@@ -41,10 +41,10 @@ def test_the_state_and_its_export_are_one_model_on_either_engine(model):
     state = Weights(
         {k: v for k, v in executor_of(reader).chosen.weights.files.items() if not k.endswith(".onnx")}, {}, {}
     )
-    expected = sorted(model_of(reader).spot(image), key=lambda region: region.polygon[0][1])
+    expected = sorted(model_of(reader).spot(image), key=lambda region: region.text or "")
     for weights in (state, executor_of(reader).chosen.weights):
         found = zoo.find(model).plugin.load(weights, Task.SPOT, TorchEngine("cpu", 2, exact=True)).spot(image)
-        found = sorted(found, key=lambda region: region.polygon[0][1])
+        found = sorted(found, key=lambda region: region.text or "")
         assert [region.text for region in found] == [region.text for region in expected]
         np.testing.assert_allclose([r.score for r in found], [r.score for r in expected], atol=0.01)
 

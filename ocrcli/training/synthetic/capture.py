@@ -14,10 +14,9 @@ from ocrcli.training.synthetic.scribe import EM, Written
 
 BORDER = EM  # pixels around the line, where its neighbours go
 INTRICATE = 1.8  # Fraktur and handwriting need this many times the pixels of plain print
-DOTTED = 0.09  # the share of typewritten lines that a printer with a few pins or jets made
+DOTTED = 0.07  # the share of typewritten lines that a printer with a few pins or jets made
 STAMPED = 0.03  # the share of lines that lie under a stamp or a watermark
 PRISTINE, PRISTINE_CODE = 0.26, 0.7  # the shares of print and of code that are shown as on a screen
-STRETCHES = (0.66, 1.2)  # of a strip's natural width. Narrower strips are read faster.
 FILLED = (0.48, 0.7, 1.0)  # the least, usual and most share of a strip's height that the ink takes
 
 
@@ -130,7 +129,7 @@ def _framed(rng: Generator, sheet: Array, rows: int, height: int) -> tuple[Array
     top = BORDER - (span - rows) * rng.triangular(0.1, 0.5, 0.9)
     before, after = rng.triangular(0, 0.2, 0.5, 2) * span
     length = sheet.shape[1] - 2 * BORDER + before + after
-    width = max(round(length * height / span * log_uniform(rng, *STRETCHES)), 8)
+    width = max(round(length * height / span * log_uniform(rng, 0.8, 1.25)), 8)
     x = (BORDER - before + np.arange(width) * length / width).astype(np.float32)
     y = (top + np.arange(height) * span / height).astype(np.float32)
     knots = rng.normal(0, 0.25 * max(span - rows, 2) * rng.random(), (1, one_of(rng, (2, 2, 3, 5))))

@@ -40,7 +40,7 @@ _LOCAL_FORMS = ("und", "und", "und", "und", "bg", "sr", "mr", "ur")
 BOXED = 0.05  # the share of short lines that have a box for each character
 SPACED_OUT = 0.08  # the share of lines in capitals whose letters stand wide apart
 CODE_TRIES = 7  # fonts among which code looks for a typewriter's
-FILLED_IN = 0.06  # the share of printed lines that end in handwriting
+FILLED_IN = 0.04  # the share of printed lines that end in handwriting
 LONG_S = "ſ"
 #: Typesetters mostly make these of a smaller plain character. Each has that, and its rise in ems.
 _SHIFTED = {each: (unicodedata.normalize("NFKC", each), 0.36) for each in "⁰¹²³⁴⁵⁶⁷⁸⁹"} | {
