@@ -1,6 +1,7 @@
 import importlib.metadata
 import os
 import shutil
+import sys
 
 import onnx
 import pytest
@@ -64,3 +65,10 @@ def weights_dir(tmp_path_factory):
 @pytest.fixture(scope="session")
 def reader(weights_dir):
     return ocrcli.load(weights_dir=weights_dir, device="cpu")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node, error):
+    """xdist does not say what ended a worker that crashed."""
+    if error:
+        print(f"\nThe worker's exit status was {node.gateway._io.popen.poll()}.", file=sys.stderr)

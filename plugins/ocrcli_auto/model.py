@@ -73,7 +73,8 @@ class AutoModel(Model):
         lines = self._paper.spot(image, found)
         # Han that is turned, or stands in columns, is not always told for what it is.
         may_be_han = (line.on_paper and (not line.script or line.script in HAN_AND_KANA) for line in lines)
-        if self._heavy and all(line.text is None for line in lines) and any(may_be_han):
+        is_unreadable = self._min_score is None and all(line.text is None for line in lines)
+        if self._heavy and is_unreadable and any(may_be_han):
             return self._heavy_model().spot(image)
         if lines[0].on_paper if lines else is_on_paper(image, found):
             return lines
