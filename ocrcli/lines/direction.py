@@ -64,9 +64,10 @@ def _told_axis(found: Sequence[Detection]) -> float | None:
     if abs(ways @ lengths) <= TOLD * lengths.sum():
         return None
     axis = dominant_angle(np.angle(ways), np.abs(ways) * lengths, math.pi)
-    # The map is some degrees off, and long lines are not.
+    # The map is some degrees off, and long lines are not. Without any, most short ones show the skew.
     skews = [math.remainder(item.band.angle - axis, math.pi) for item in found if not is_short(item.band)]
-    return _usual(axis + median([skew for skew in skews if abs(skew) < TOLD_ERROR] or [0]))
+    of_all = [math.remainder(item.band.angle - axis, QUARTER) for item in found]
+    return _usual(axis + median([skew for skew in skews if abs(skew) < TOLD_ERROR] or of_all))
 
 
 def _usual(axis: float) -> float:
