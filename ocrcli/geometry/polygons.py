@@ -108,7 +108,7 @@ def overlapping(outline: shapely.Geometry, tree: shapely.STRtree, share: float) 
 
 
 def without_overlaps(ranked: Sequence[Region], share: float) -> list[Region]:
-    return [ranked[index] for index in uncovered([shape(region.polygon) for region in ranked], share)]
+    return [ranked[index] for index in uncovered(shapes(region.polygon for region in ranked), share)]
 
 
 def uncovered(shapes: Sequence[shapely.Geometry] | Array, share: float) -> list[int]:

@@ -11,7 +11,7 @@ from ocrcli.geometry.polygons import extent
 from ocrcli.inputs.page import TypedWord
 from ocrcli.plugin import Reading, ScriptFinder, Stretch
 from ocrcli.writing.bidi import as_seen, has_right_to_left, is_right_to_left
-from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, clusters, main_script
+from ocrcli.writing.scripts import COMMON, HAN_AND_KANA, LATIN, VIETNAMESE, clusters, main_script
 from ocrcli.writing.syllables import has_syllabic_script, is_misordered
 
 LEGIBLE_PIXELS = 7  # a lower word can't be checked against the picture
@@ -26,7 +26,6 @@ MAX_CONTRADICTED = 0.2  # of those samples, since the reader errs too
 MOVED_WEIGHT = 2  # extra contradictions counted for a word whose letters are only out of order
 MAX_MISORDERED = 0.02  # of a font's words, since a grammar may show a vowel sign alone
 _DOTS = str.maketrans("·-", "..")
-_HAN = {"Hani", "Hira", "Kana"}
 _LIKE_ASCII = "؛؟׳״।॥"
 _ARABIC_VARIANTS = str.maketrans("یىےکہھە", "يييكههه")  # within a word, they look alike
 
@@ -100,7 +99,11 @@ def _vote(checker: ScriptFinder, text: str, reading: Reading, stretches: Sequenc
     seen = max(stretches, key=lambda each: each.stop - each.start, default=None)
     readable = checker.scripts | {LATIN, VIETNAMESE}
     if seen and seen.script not in readable:  # then only the script can be compared
-        same = seen.script == typed or {seen.script, typed} <= _HAN or typed not in checker.named | {COMMON}
+        same = (
+            seen.script == typed
+            or {seen.script, typed} <= HAN_AND_KANA
+            or typed not in checker.named | {COMMON}
+        )
         return 1 if same else -int(seen.score > SURE_SCRIPT)
     a, b = (unicodedata.normalize("NFKC", each).casefold() for each in (_as_read(text), reading.text))
     return 1 if SequenceMatcher(None, a, b).ratio() >= MATCH_RATIO else -int(reading.score > SURE_READING)

@@ -53,7 +53,7 @@ class AutoModel(Model):
         return model
 
     def spot_line(self, image: Pixels) -> Sequence[Region]:
-        is_heavy = self._heavy and not self._is_held and self._is_named_for_heavy()
+        is_heavy = not self._is_held and self._is_named_for_heavy()
         return (self._heavy_model() if is_heavy else self._paper).spot_line(image)
 
     def detect(self, image: Pixels) -> Sequence[Region]:
@@ -65,7 +65,7 @@ class AutoModel(Model):
     def spot(self, image: Pixels) -> Sequence[Region]:
         if self._is_held:
             return self._paper.spot(image)
-        if self._heavy and self._is_named_for_heavy():
+        if self._is_named_for_heavy():
             return self._heavy_model().spot(image)
         found = self._paper.overview(image)
         if self._heavy and self._has_much_han(image, found):

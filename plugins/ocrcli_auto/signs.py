@@ -8,7 +8,7 @@ import shapely
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.band import Band
-from ocrcli.geometry.polygons import extent, heading, overlapping, shapes, uncovered
+from ocrcli.geometry.polygons import extent, heading, overlapping, shapes, without_overlaps
 from ocrcli.geometry.turning import read_turned
 from ocrcli.lines import DOUBTFUL, SURE, completed, in_frames
 from ocrcli.plugin import Model, Reading, Recogniser
@@ -59,8 +59,7 @@ def read_signs(
     doubtful = [Region(word.polygon, word.score) for word in words if word.score > FIRM_OUTLINE]
     doubtful += [Region(line.polygon, line.score) for line in others if line.score > FIRM_OUTLINE]
     kept = whole + joined_into_lines(read)
-    unread = _outside(doubtful, kept + read)
-    unread = [unread[index] for index in uncovered(shapes(each.polygon for each in unread), SAME_SHARE)]
+    unread = without_overlaps(_outside(doubtful, kept + read), SAME_SHARE)
     return [replace(region, on_paper=False) for region in kept + unread]
 
 
