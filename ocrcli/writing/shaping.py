@@ -80,6 +80,8 @@ class Glyph(NamedTuple):
     x: float
     y: float
     cluster: int  # the index of the cluster that it shows
+    lean: float = 0  # its own slant, beside the line's
+    tilt: float = 0  # the slope of its level strokes
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,9 +101,10 @@ class Shaped:
         With `lying`, square characters are turned as in a column that is read like a line.
         """
         raster = hb.RasterDraw()
-        for face, glyph, x, y, _ in self.glyphs:
+        for face, glyph, x, y, _, lean, tilt in self.glyphs:
             scale = size / face.em
-            raster.transform = (scale, 0, slant * scale, -scale, size * (x + slant * y), -size * y)
+            shears = -tilt * scale, (slant + lean) * scale
+            raster.transform = (scale, *shears, -scale, size * (x + slant * y), -size * y)
             if lying:
                 raster.transform = (0, -scale, -scale, 0, size * (x + ASCENT), -size * y)
             raster.draw_glyph(face.font, glyph)

@@ -24,6 +24,8 @@ LEFT_OUT = re.compile(
     re.IGNORECASE,
 )
 GOOGLE_STYLES = re.compile(r"_(400Regular|400Regular_Italic|700Bold|300Light)\.ttf")
+#: A subset loses these unless it is asked to keep them.
+OPTIONAL_FEATURES = (b"onum", b"tnum", b"zero", b"dlig")
 #: These draw ASCII digits as Arabic ones, so the digits are left to other fonts.
 FALSE_DIGITS = ("kacst", "farsiweb", "freefarsi", "paktype", "nafees")
 #: What a display of seven segments can show. Its letters are hardly letters.
@@ -66,7 +68,7 @@ def main() -> None:
             wanted = wanted - set("0123456789") if name in FALSE_DIGITS else wanted | set(ASCII)
             wanted = SEGMENTS if name == "dseg" else wanted | set(UNLABELLED_FORMS)
             subset.unicode_set.update(hb.Set(map(ord, wanted)))
-            subset.layout_feature_tag_set.update(hb.Set(int.from_bytes(tag) for tag in (b"onum", b"dlig")))
+            subset.layout_feature_tag_set.update(hb.Set(map(int.from_bytes, OPTIONAL_FEATURES)))
             subset.flags = hb.SubsetFlags.NO_HINTING | hb.SubsetFlags.DESUBROUTINIZE
             (folder := arguments.material / kind / name).mkdir(parents=True, exist_ok=True)
             try:

@@ -13,9 +13,9 @@ from ocrcli.training.synthetic.prose import BOXES
 from ocrcli.training.synthetic.scribe import EM, Written
 
 BORDER = EM  # pixels around the line, where its neighbours go
-INTRICATE = 1.8  # Fraktur and handwriting need this many times the pixels of plain print
+INTRICATE = 1.8  # Fraktur, dots and handwriting need this many times the pixels of plain print
 DOTTED = 0.07  # the share of typewritten lines that a printer with a few pins or jets made
-STAMPED = 0.03  # the share of lines that lie under a stamp or a watermark
+STAMPED = 0.045  # the share of lines that lie under a stamp or a watermark
 PRISTINE, PRISTINE_CODE = 0.26, 0.7  # the shares of print and of code that are shown as on a screen
 FILLED = (0.48, 0.7, 1.0)  # the least, usual and most share of a strip's height that the ink takes
 
@@ -84,7 +84,8 @@ def overprint(rng: Generator, sheet: Array, lettering: Array) -> None:
     """With a stamp or a watermark: some of the lettering, large, pale and aslant, and perhaps in a frame."""
     stamp = np.pad(lettering[:, : 4 * len(lettering)], len(lettering) // 3)
     if rng.random() < 0.6:
-        stamp[:3] = stamp[-3:] = stamp[:, :3] = stamp[:, -3:] = 255
+        edge = rng.integers(1, 4)
+        stamp[:edge] = stamp[-edge:] = stamp[:, :edge] = stamp[:, -edge:] = 255
     middle = np.array(stamp.shape[::-1]) / 2
     view = cv2.getRotationMatrix2D(middle.tolist(), rng.normal(0, 20), rng.uniform(2.2, 4.5))
     view[:, 2] += rng.random(2) * sheet.shape[::-1] - middle

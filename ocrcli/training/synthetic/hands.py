@@ -1,5 +1,6 @@
 """How typewriters and pens stray from what a font draws."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 
@@ -19,6 +20,7 @@ class Hand(StrEnum):
     TYPEWRITER = "typewriter"
     FRAKTUR = "fraktur"
     HANDWRITING = "handwriting"
+    DOTS = "dots"
 
 
 #: The most that letters stray from their places, as a deviation in ems.
@@ -30,21 +32,21 @@ def hand_of(font: Path | bytes) -> Hand:
     return next((hand for hand in Hand if hand in folders), Hand.PRINT)
 
 
-def unsteady(rng: Generator, line: Shaped, hand: Hand) -> Shaped:
-    """Marks move with their letters."""
-    if hand not in _STRAYING or not line.glyphs:
+def unsteady(rng: Generator, line: Shaped, hands: Sequence[Hand]) -> Shaped:
+    """`hands` has one for each cluster. Marks move with their letters."""
+    if _STRAYING.keys().isdisjoint(hands):
         return line
-    count = max(glyph.cluster for glyph in line.glyphs) + 1
-    shifts = rng.normal(0, _STRAYING[hand] * rng.random(), (count, 2))
-    sizes = np.ones(count)
-    if hand is Hand.HANDWRITING:  # the baseline wanders too, and no two letters have one size
-        shifts[:, 1] += np.cumsum(rng.normal(0, 0.012, count))
-        sizes = rng.normal(1, 0.12 * rng.random(), count).clip(0.75, 1.25)
-    moves = np.column_stack([shifts, sizes]).tolist()
+    straying = np.array([_STRAYING.get(hand, 0) for hand in hands])[:, None]
+    shifts = rng.normal(0, straying * rng.random(), (len(hands), 2))
+    # By hand the baseline wanders too, and no two letters have one size or one slant.
+    by_hand = np.array([hand is Hand.HANDWRITING for hand in hands])[:, None]
+    shifts[:, 1:] += by_hand * np.cumsum(rng.normal(0, 0.012, by_hand.shape), axis=0)
+    shapes = by_hand * rng.normal(0, rng.random() * np.array([0.12, 0.16, 0.1]), (len(hands), 3))
+    moves = np.hstack([shifts, shapes.clip(-0.25, 0.25)]).tolist()
     glyphs = [
-        glyph._replace(x=glyph.x + right, y=glyph.y + up, face=resized_face(glyph.face, size))
-        for glyph in line.glyphs
-        for right, up, size in [moves[glyph.cluster]]
+        Glyph(resized_face(face, 1 + growth), glyph, x + right, y + up, cluster, lean, tilt)
+        for face, glyph, x, y, cluster, *_ in line.glyphs
+        for right, up, growth, lean, tilt in [moves[cluster]]
     ]
     return Shaped(glyphs, line.width)
 

@@ -13,6 +13,7 @@ from numpy.random import Generator
 from ocrcli.arrays import Array
 from ocrcli.errors import InputError
 from ocrcli.training.chance import log_uniform, one_of
+from ocrcli.training.synthetic.fields import fields, ruled
 from ocrcli.training.synthetic.fonts import Fonts, font_places
 from ocrcli.training.synthetic.hands import TICKS, Hand, hand_of, ticked, unsteady
 from ocrcli.training.synthetic.prose import BOXES, Prose, Text
@@ -35,12 +36,12 @@ _JOINING = frozenset("بتثجحخسشصضطظعغفقكمنهيپچکگی")
 _UNSPACEABLE = frozenset({"Arab", "Deva", "Beng", "Guru", "Syrc", "Mong", "Nkoo"})  # their letters touch
 _ASCII = frozenset(ASCII)
 #: The least and the most width of a space, over the font's own. A typewriter's is as wide as its letters.
-_SPACES = {Hand.HANDWRITING: (1, 3.5), Hand.TYPEWRITER: (1, 1.25)}
+_SPACES = {Hand.HANDWRITING: (1, 3.5), Hand.TYPEWRITER: (1, 1.25), Hand.DOTS: (1, 1.25)}
 _LOCAL_FORMS = ("und", "und", "und", "und", "bg", "sr", "mr", "ur")
 BOXED = 0.05  # the share of short lines that have a box for each character
 SPACED_OUT = 0.08  # the share of lines in capitals whose letters stand wide apart
 CODE_TRIES = 7  # fonts among which code looks for a typewriter's
-FILLED_IN = 0.04  # the share of printed lines that end in handwriting
+FILLED_IN = 0.09  # the share of printed lines that are a form's, filled in by hand
 LONG_S = "ſ"
 #: Typesetters mostly make these of a smaller plain character. Each has that, and its rise in ems.
 _SHIFTED = {each: (unicodedata.normalize("NFKC", each), 0.36) for each in "⁰¹²³⁴⁵⁶⁷⁸⁹"} | {
@@ -117,12 +118,15 @@ class Scribe:
         typed: list[str] = []
         faces: list[Typeface] = []
         scripts: list[str] = []
-        words, own_face = self._prose.line(rng, text, length), face
-        is_filled_in = self._pens.sources and text.script == LATIN and rng.random() < FILLED_IN
-        first_by_hand = 1 + int(rng.random() * len(words)) if is_filled_in else None
-        for place, word in enumerate(words):
-            if place == first_by_hand:
-                own_face = resized_face(typeface(self._pens.pick(rng)), rng.uniform(1.1, 1.9))
+        written_in: list[bool] = []
+        words = self._prose.line(rng, text, length)
+        entries, pen = [(word, False) for word in words], face
+        is_form = bool(words and self._pens.sources) and text.script == LATIN and hand is Hand.PRINT
+        if is_form := is_form and not text.is_code and rng.random() < FILLED_IN:
+            entries = fields(rng, words[: max(length // 11, 1)])
+            pen = resized_face(typeface(self._pens.pick(rng)), rng.uniform(1.1, 2.4))
+        for word, by_hand in entries:
+            own_face = pen if by_hand else face
             own = clusters(word.upper() if own_face.has_capitals_only else word)
             forms = _forms_of(rng, own, has_long_s)
             fonts = [
@@ -135,7 +139,11 @@ class Scribe:
                 vietnamese = not word.isascii() and is_vietnamese(word)
                 meant += [*own, " "]
                 typed += [*forms, " "]
-                faces += [*filter(None, fonts), face if " " in face.characters else latin]
+                space = resized_face(
+                    face if " " in face.characters else latin, 1 + by_hand * rng.uniform(1, 5)
+                )
+                faces += [*filter(None, fonts), space]
+                written_in += [by_hand] * (len(own) + 1)
                 scripts += [VIETNAMESE if vietnamese else script_of(each[0]) for each in own] + [COMMON]
         if not typed:
             return None
@@ -148,11 +156,12 @@ class Scribe:
             typed = _stretched(rng, typed)
         tracking = rng.normal(0, 0.015) + rng.exponential(0.1) * (rng.random() < 0.1)
         tracking += rng.uniform(0.1, 0.5) * ("".join(meant).isupper() and rng.random() < SPACED_OUT)
-        is_boxed = rng.random() < BOXED and len(typed) < 16 and text.script == LATIN
+        is_boxed = rng.random() < BOXED and len(typed) < 16 and text.script == LATIN and not is_form
         tracking = rng.uniform(0.4, 1) if is_boxed else tracking * (text.script not in _UNSPACEABLE)
         spaces = _SPACES.get(hand, (0.8, one_of(rng, (1.3, 1.3, 3))))
         spacing = Spacing(tracking, 3 * max(tracking, 0) + log_uniform(rng, *spaces))
         features = {"liga": rng.random() < 0.7, "dlig": rng.random() < 0.15, "onum": rng.random() < 0.1}
+        features |= {"tnum": rng.random() < 0.4, "zero": rng.random() < 0.15}
         sizes, rises = _sizes_and_rises(rng, meant, typed)
         faces = list(map(resized_face, faces, sizes))
         line = shaped(typed, faces, leftward, spacing, features, one_of(rng, _LOCAL_FORMS))
@@ -161,10 +170,13 @@ class Scribe:
             glyph for glyph in line.glyphs if (meant[glyph.cluster], typed[glyph.cluster]) == ("☑", "☐")
         ]:
             pens = [typeface(self._pens.pick(rng))] if self._pens.sources and rng.random() < 0.7 else []
-            if not (pen := self._face_for(rng, tick := one_of(rng, TICKS), *pens)):
+            if not (ticker := self._face_for(rng, tick := one_of(rng, TICKS), *pens)):
                 return None
-            line.glyphs.append(ticked(rng, box, pen, tick))
-        line = line if text.is_code else unsteady(rng, line, hand)
+            line.glyphs.append(ticked(rng, box, ticker, tick))
+        if not text.is_code:
+            line = unsteady(rng, line, [Hand.HANDWRITING if each else hand for each in written_in])
+        if is_form and rng.random() < 0.8:
+            line = ruled(rng, line, written_in, face)
         slant = rng.normal(0.1, 0.14) * (rng.random() < 0.15)
         slant = rng.normal(0.08, 0.22) if hand is Hand.HANDWRITING else slant
         ink, left, _ = line.ink(EM, slant, lying=text.script in ("Hani", "Hira") and rng.random() < 0.2)
@@ -176,7 +188,7 @@ class Scribe:
             unicodedata.normalize("NFD", " ".join("".join(seen).split())),
             [EM * glyph.x - left for glyph in glyphs],
             [scripts[glyph.cluster] for glyph in glyphs],
-            hand,
+            Hand.HANDWRITING if is_form else hand,
             [EM * (x - tracking / 2) - left for x in (*_pens(glyphs), line.width)] * is_boxed,
             text.is_code,
         )

@@ -38,6 +38,11 @@ def read_words(path: Path) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def filled_in(rng: Generator, figure: str) -> str:
+    """With a character in each of its slots."""
+    return "".join(one_of(rng, _SLOTS.get(slot, slot)) for slot in figure)
+
+
 class Words:
     def __init__(self, texts: Sequence[str], alphabet: str) -> None:
         """Each text in this script gets an equal share, and its words keep their frequencies."""
@@ -65,7 +70,7 @@ class Words:
         """`case` indexes CASES, and `figures` is the share of numbers. May hold characters to be dropped."""
         kind = rng.random()
         if kind < figures:
-            return "".join(one_of(rng, _SLOTS.get(slot, slot)) for slot in one_of(rng, FIGURES))
+            return filled_in(rng, one_of(rng, FIGURES))
         if kind > 0.98:
             return "".join(one_of(rng, self._inked) for _ in range(rng.integers(1, 7)))
         if kind > 0.92 or not self._lists:  # so that spelling is no substitute for looking
