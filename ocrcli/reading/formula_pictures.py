@@ -19,6 +19,7 @@ from ocrcli.results import Page, Polygon, Word
 # These are in heights of the page's usual line, along the text and across it.
 REACH_HEIGHTS = (10, 1.5)  # how far beyond its block a formula's ink is followed
 GAP_HEIGHTS = (1.5, 0.4)  # the widest gap within a formula
+BEFORE_NUMBER = (0.8, 0.3)  # the stretch before an equation's number that must be blank
 _NUMBER = re.compile(r"\(([A-Z]?\.?\d[\d.]*[a-z]?)\)")
 
 
@@ -38,7 +39,7 @@ def cut_out(page: Page, pixels: Pixels, blocks: Collection[int]) -> Formula:
     """`blocks` are the indices of those that hold the formula."""
     unit, regions = line_height(page), page.with_placeholders()
     words = [word for region in regions if region.block in blocks for word in region.as_words()]
-    numbers = [word for word in words if _is_number(word, words, unit)]
+    numbers = [word for word in words if _is_number(word, words, unit) and _follows_gap(word, pixels, unit)]
     own = [word.polygon for word in words if word not in numbers]
     others = [region.polygon for region in regions if region.block not in blocks]
     window = _around(page.blocks[min(blocks)].polygon, own).grown(*(unit * reach for reach in REACH_HEIGHTS))
@@ -74,6 +75,14 @@ def _is_number(word: Word, words: list[Word], unit: float) -> bool:
         return False
     rest = [shape(other.polygon) for other in words if not _NUMBER.fullmatch(other.text)]
     return bool(rest) and bool(shapely.distance(shape(word.polygon), rest).min() > unit)
+
+
+def _follows_gap(word: Word, pixels: Pixels, unit: float) -> bool:
+    """Ink shows the name of a function that the detector missed."""
+    band = Band.within(word.polygon)
+    before = band.section(*(-unit * heights / band.length for heights in BEFORE_NUMBER))
+    gap, own = (np.ptp(each.straighten_grey(pixels, 32, 32)) for each in (before, band))
+    return bool(gap <= own / 2)
 
 
 def _joined_ink(grey: Pixels, own: Pixels, foreign: Pixels, unit: float) -> Pixels:

@@ -14,6 +14,7 @@ from support import WITH_PROGRESS_BARS, ocr
 
 pytestmark = [pytest.mark.hub, pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")]
 FORMULAS = Path(__file__).with_name("thirty.tex").read_text().splitlines()
+FORMULA = re.compile(r"\$\$(.*?)(?: \\tag\{\d\})?\$\$")
 STYLES = ("11pt", "10pt,twocolumn", "12pt", "10pt", "11pt,twocolumn", "11pt,fleqn")
 PROSE = (
     "The argument of this section follows the usual course, and the reader who has met it before may"
@@ -56,7 +57,7 @@ def test_the_real_model_is_fetched_and_most_formulas_render_the_same(weights_dir
     wanted = [ink_of(latex, tmp_path) for latex in FORMULAS]
     for suffix in ("png", "pdf"):
         text = "".join(path.read_text("utf-8") for path in tmp_path.glob(f"out/*.{suffix}.md"))
-        found = [ink_of(latex, tmp_path) for latex in re.findall(r"\$\$(.*?)(?: \\tag\{\d\})?\$\$", text)]
+        found = [ink_of(latex, tmp_path) for latex in FORMULA.findall(text)]
         same = [any(np.array_equal(ink, each) for each in found) for ink in wanted]
         print(suffix, sum(same), "of", len(same), "render the same, and", len(found), "have LaTeX")
         assert sum(same) >= 24, [latex for latex, is_same in zip(FORMULAS, same, strict=True) if not is_same]

@@ -56,6 +56,13 @@ def test_a_formula_is_cut_out_by_its_ink_and_its_number_becomes_a_tag():
     assert markdown_of(page).endswith("below\n\n$$\\sum_n x = y \\tag{2.1}$$\n")
 
 
+def test_the_argument_of_a_function_that_was_not_detected_is_no_number():
+    page, pixels = sheet()
+    pixels[62:78, 400:416] = 0
+    page = with_latex(lambda: Says("x = y f(2.1)"), page, pixels)
+    assert page.blocks[1].latex == "x = y f(2.1)"
+
+
 @pytest.mark.parametrize("turned", [False, True])
 def test_the_reader_sees_dark_ink_the_right_way_up(turned):
     page, pixels = sheet()
