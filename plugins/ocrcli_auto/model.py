@@ -69,7 +69,9 @@ class AutoModel(Model):
             return self._heavy_model().spot(image)
         found = self._paper.overview(image)
         if self._heavy and self._has_much_han(image, found):
-            return self._heavy_model().spot(image)
+            lines = self._heavy_model().spot(image)
+            # Signs in China and Japan have Latin words too, and the spotter reads those better.
+            return lines if is_on_paper(image, found) else self._with_signs(image, lines)
         lines = self._paper.spot(image, found)
         # Han that is turned, or stands in columns, is not always told for what it is.
         may_be_han = (line.on_paper and (not line.script or line.script in HAN_AND_KANA) for line in lines)
@@ -78,6 +80,9 @@ class AutoModel(Model):
             return self._heavy_model().spot(image)
         if lines[0].on_paper if lines else is_on_paper(image, found):
             return lines
+        return self._with_signs(image, lines)
+
+    def _with_signs(self, image: Pixels, lines: Sequence[Region]) -> list[Region]:
         return read_signs(self._signs(), self._checker, image, lines, self._min_score)
 
     def _heavy_model(self) -> LineModel:
