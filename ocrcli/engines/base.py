@@ -39,11 +39,14 @@ class Stage:
 
 @dataclass(frozen=True, slots=True)
 class Samples:
-    """Typical inputs for calibrating int8. The network must give class probabilities on its last axis."""
+    """Typical inputs for calibrating int8.
+
+    The network's first output is class probabilities on its last axis, or a map of probabilities.
+    """
 
     key: str  # names the network's weights and these inputs in the cache
     make: Callable[[], Array]  # gives all the inputs as one batch
-    #: True: linear layers, and all convolutions after a ReLU, go into int8. False: only those of 1 x 1.
+    #: True: linear layers, and all convolutions but the first, go into int8. False: only those of 1 x 1.
     throughout: bool = False
 
 

@@ -1,4 +1,4 @@
-"""Quantises to int8 the layers that take most of a recogniser's time.
+"""Quantises to int8 the layers that take most of a network's time.
 
 Layers are chosen by their operators and shapes, never by their names.
 """
@@ -16,8 +16,9 @@ from ocrcli.arrays import Array
 from ocrcli.engines.base import Samples
 from ocrcli.files import cache_folder, keep_sealed, read_sealed
 
-VERSION = 1  # part of the cache key: raise it when this file changes what it makes
+VERSION = 2  # part of the cache key: raise it when this file changes what it makes
 LEAST_WEIGHTS = 4000  # a smaller convolution does not repay the conversion of its input
+LEAST_CHANNELS = 16  # a convolution with fewer, and no ReLU before it, looks at the pixels themselves
 # Seven bits, since processors without VNNI saturate when they add two products of eight.
 LARGEST_WEIGHT = 63
 BALANCE = 0.5  # 1 gives each channel its own range, and so makes the weights uneven (Xiao et al. 2023)
@@ -38,6 +39,7 @@ class Fit:
     whole: Array
     scales: Array
     bias: Array
+    first_level: int = 0
 
 
 def quantised(core: Any, model: Any, samples: Samples) -> Any:
@@ -75,10 +77,16 @@ def _checked_ranges(core: Any, model: Any, samples: Samples) -> Array:
         _answers(core, each, inputs[1::2]) for each in (model, _in_int8(copy, layers, _fits(layers, ranges)))
     )
     for (exact, *_), (rough, *_) in zip(*both, strict=True):
+        exact, rough = map(_by_class, (exact, rough))
         counts = exact.max(axis=-1) > SURE_PROBABILITY
         sure += counts.sum()
         differing += (exact.argmax(axis=-1) != rough.argmax(axis=-1))[counts].sum()
     return ranges if differing < MAX_DIFFERING_SHARE * sure else ranges[:, :0]
+
+
+def _by_class(output: Array) -> Array:
+    """A detector's map, which is (N, 1, H, W), tells of two classes."""
+    return np.stack([1 - output, output], axis=-1) if output.ndim == 4 else output
 
 
 def _answers(core: Any, model: Any, inputs: Array) -> Iterator[tuple[Array, ...]]:
@@ -94,7 +102,7 @@ def _layers(model: Any, throughout: bool) -> list[Any]:
         if _is_linear(node):
             return throughout and weights.size >= LEAST_WEIGHTS
         if throughout:
-            return _is_after_relu(node) and weights.size > 0
+            return weights.size > 0 and (_is_after_relu(node) or weights.shape[1] >= LEAST_CHANNELS)
         is_pooled = node.input_value(0).get_partial_shape()[-1] == ov.Dimension(1)
         is_padded = any([*attributes["pads_begin"], *attributes["pads_end"]])
         return weights.shape[2:] == (1, 1) and weights.size >= LEAST_WEIGHTS and not (is_pooled or is_padded)
@@ -141,16 +149,18 @@ def _fit(layer: Any, least: Array, greatest: Array, mean: Array) -> Fit:
         least, greatest = least.min(keepdims=True), greatest.max(keepdims=True)
     weights = _weights_of(layer)
     is_padded = weights.shape[2:] != (1, 1)  # Padding is the level 0, so that level must mean 0.
-    span = np.maximum(greatest if is_padded else greatest - least, 1e-6)
+    first = -128 if is_padded and least.min() < 0 else 0
+    reach = np.maximum(greatest, -least) * (2 if first else 1)
+    span = np.maximum(reach if is_padded else greatest - least, 1e-6)
     width = span**BALANCE * span.max() ** (1 - BALANCE)
     # A channel that keeps close to one end, as after a ReLU, needs no room beyond that end.
     low, step = least - (width - span) * np.clip((mean - least) / span, 0, 1), width / 255
-    low = least * 0 if is_padded else least if _is_linear(layer) else low
+    low = first * step if is_padded else least if _is_linear(layer) else low
     scales = np.maximum(np.abs(weights * step).max(axis=(1, 2, 3), keepdims=True), 1e-12) / LARGEST_WEIGHT
     whole = np.rint(weights * step / scales)
     # With this bias the mean input gives its float32 result, which cancels most of the rounding error.
-    bias = (weights * mean - whole * scales * ((mean - low) / step)).sum(axis=(1, 2, 3))
-    return Fit(weights.copy(), low, width, whole.astype(np.int8), scales, bias)
+    bias = (weights * mean - whole * scales * ((mean - low) / step + first)).sum(axis=(1, 2, 3))
+    return Fit(weights.copy(), low, width, whole.astype(np.int8), scales, bias, first)
 
 
 def _in_int8(model: Any, layers: Sequence[Any], fits: Sequence[Fit]) -> Any:
@@ -164,7 +174,7 @@ def _quantised_layer(layer: Any, fit: Fit) -> Any:
     def by_channel(values: Array | float) -> Any:
         return op.constant(np.reshape(values, -1 if _is_linear(layer) else (1, -1, 1, 1)).astype(np.float32))
 
-    bounds: list[Array | float] = [fit.low, fit.low + fit.width, 0, 255]
+    bounds: list[Array | float] = [fit.low, fit.low + fit.width, fit.first_level, fit.first_level + 255]
     levels = op.fake_quantize(layer.input_value(0), *map(by_channel, bounds), 256)
     whole, scales = (each[..., 0, 0] if _is_linear(layer) else each for each in (fit.whole, fit.scales))
     kernel = op.multiply(op.convert(op.constant(whole.copy()), "f32"), op.constant(scales.astype(np.float32)))

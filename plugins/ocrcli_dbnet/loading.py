@@ -25,7 +25,7 @@ from ocrcli_dbnet import paddle_config
 from ocrcli_dbnet.detector import DbDetector
 from ocrcli_dbnet.preprocessing import PUBLISHED, TRAINED
 from ocrcli_dbnet.recogniser import CtcRecogniser
-from ocrcli_dbnet.samples import SHEET, sample_rows, sample_strips
+from ocrcli_dbnet.samples import SHEET, sample_pages, sample_rows, sample_strips
 from ocrcli_dbnet.settings import Settings
 from ocrcli_dbnet.spelling import Speller
 
@@ -99,8 +99,8 @@ def _published_reader(weights: Weights, engine: Engine, in_int8: bool) -> Networ
     return engine.load(path, pixels=STRIP_PIXELS, best_class=True, samples=samples)
 
 
-def _samples(weights: Weights) -> Samples:
-    return Samples(f"dbnet-{weights.digests['recogniser.onnx'][:32]}-{sha256_of(SHEET)[:8]}", sample_strips)
+def _samples(weights: Weights, stage: str = "recogniser") -> Samples:
+    return Samples(f"dbnet-{weights.digests[f'{stage}.onnx'][:32]}-{sha256_of(SHEET)[:8]}", sample_strips)
 
 
 def _trained(weights: Weights, task: Task, engine: Engine) -> LineModel:
@@ -108,10 +108,17 @@ def _trained(weights: Weights, task: Task, engine: Engine) -> LineModel:
     stages = stages_of(settings)
     wanted = list(stages) if task is Task.SPOT else ["detector"]
     build = partial(_build, weights, settings, alphabet)
-    in_int8 = settings.reader_blocks and engine.int8 != "never" and "recogniser.onnx" in weights.files
-    samples = {"recogniser": replace(_samples(weights), make=sample_rows, throughout=True)} if in_int8 else {}
-    networks = load_stages(engine, weights, f"dbnet-{CODE_VERSION}", build, stages, wanted, samples)
     is_page_network = settings.backbone == "page"
+    makers = {
+        "detector": is_page_network and sample_pages,
+        "recogniser": settings.reader_blocks and sample_rows,
+    }
+    samples = {
+        stage: replace(_samples(weights, stage), make=make, throughout=True)
+        for stage, make in makers.items()
+        if make and engine.int8 != "never" and f"{stage}.onnx" in weights.files
+    }
+    networks = load_stages(engine, weights, f"dbnet-{CODE_VERSION}", build, stages, wanted, samples)
     detector = DbDetector(
         networks["detector"], settings, settings.shrink_ratio, finds_any_direction=is_page_network
     )

@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 
 from ocrcli.arrays import Array
+from ocrcli.geometry.canvas import resized
 from ocrcli.nn.levels import levelled
 from ocrcli_dbnet.preprocessing import HEIGHT
 
 SHEET = Path(__file__).with_name("samples.jpg")
+PAGE_SIDE = 256
 
 
 def sample_strips() -> Array:
@@ -22,3 +24,13 @@ def sample_strips() -> Array:
 def sample_rows() -> Array:
     """The same strips, as the line reader takes them."""
     return np.stack([levelled(cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY)) for strip in sample_strips()])
+
+
+def sample_pages() -> Array:
+    """The same strips set in columns, as print of three sizes: dark and light, and turned each way."""
+    strips = sample_strips()
+    sheet = np.hstack(strips.reshape(4, -1, *strips.shape[2:]))
+    views = [ink[: len(sheet) // zoom, : len(sheet) // zoom] for ink in (sheet, ~sheet) for zoom in (1, 2, 4)]
+    return np.stack(
+        [np.rot90(resized(view, PAGE_SIDE, PAGE_SIDE), turns) for view in views for turns in range(4)]
+    )
