@@ -10,7 +10,7 @@ from ocrcli.lines.line import DOUBT, DOUBTFUL, FIRM_DETECTION, SURE, Line
 from ocrcli.lines.scripts.strays import SIGN_LIKE
 from ocrcli.plugin import Reading, Recogniser
 from ocrcli.results import UNREAD
-from ocrcli.writing.scripts import COMMON, HAN_AND_KANA, LATIN, script_of
+from ocrcli.writing.scripts import HAN_AND_KANA, is_latin, script_of
 
 LEAST_PIXELS = 16  # of a line's height: on smaller print the heavy recogniser is no better
 # A word's likelihood is the product of its characters' scores.
@@ -66,7 +66,7 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
         is_unread = not reading.script and line.found.score > FIRM_DETECTION
         yield from [whole] * (is_unread or reading.script in HAN_AND_KANA)
         return
-    if not is_latin(reading):
+    if not is_latin(reading.text):
         return
     if UNREAD in reading.characters:
         yield whole
@@ -101,10 +101,6 @@ def _beside_holes(line: Line) -> set[int]:
     return {index for (start, a), (stop, b) in pairs if stop - start > widest for index in (a, b)}
 
 
-def is_latin(reading: Reading) -> bool:
-    return reading.text.isascii() or {script_of(each[0]) for each in reading.characters} <= {LATIN, COMMON}
-
-
 def _han_in(reading: Reading) -> set[str]:
     return {each for each in reading.characters if script_of(each[0]) in HAN_AND_KANA}
 
@@ -117,7 +113,7 @@ def _is_likelier(second: Reading, first: Reading, line: Line, margin: float) -> 
     if not first.text:
         is_text = has_han or (len(second.text) > 1 and not han)
         return is_text and second.score > (FAIR if line.reading.script else DOUBTFUL)
-    is_fair = second.score > FAIR if is_latin(second) else has_han and second.score > SURE
+    is_fair = second.score > FAIR if is_latin(second.text) else has_han and second.score > SURE
     added = sum(map(str.isalnum, second.text)) - sum(map(str.isalnum, first.text))
     if is_fair and added >= FILLING and second.score > DOUBTFUL:
         return True

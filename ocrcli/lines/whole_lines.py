@@ -12,8 +12,9 @@ from statistics import fmean
 
 from ocrcli.arrays import Pixels
 from ocrcli.lines.line import Line
-from ocrcli.lines.second_opinion import LEAST_PIXELS, LEAST_SURE, is_latin, likelihood
+from ocrcli.lines.second_opinion import LEAST_PIXELS, LEAST_SURE, likelihood
 from ocrcli.plugin import Reading, Recogniser
+from ocrcli.writing.scripts import is_latin
 
 LEAST_LETTERS = 2  # a line with fewer has no word that could bear a reading out
 MOST_CHARACTERS = 70  # a longer line is print, and too long for a network of fixed width
@@ -53,7 +54,7 @@ def _doubted(lines: Sequence[Line]) -> list[Line]:
         for line in lines
         if line.band.height >= LEAST_PIXELS
         and len(line.reading.text) <= MOST_CHARACTERS
-        and is_latin(line.reading)
+        and is_latin(line.reading.text)
         and sum(map(str.isalpha, line.reading.text)) >= LEAST_LETTERS
     ]
     doubtful = [line for line in wordy if likelihood(line.reading) < LEAST_SURE]

@@ -60,6 +60,11 @@ def has_vietnamese_letters(text: str) -> bool:
     return is_vietnamese(text) or not set("àáâãăđèéêìíòóôõùúý").isdisjoint(text.lower())
 
 
+def is_latin(text: str) -> bool:
+    """Whether it has no letter of another script."""
+    return text.isascii() or set(map(script_of, text)) <= {LATIN, COMMON}
+
+
 def is_cjk(text: str) -> bool:
     return 2 * len(_CJK.findall(text)) > len(text)
 

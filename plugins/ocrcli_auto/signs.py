@@ -13,7 +13,7 @@ from ocrcli.geometry.turning import read_turned
 from ocrcli.lines import DOUBTFUL, SURE, completed, in_frames
 from ocrcli.plugin import Model, Reading, Recogniser
 from ocrcli.results import Region, Word
-from ocrcli.writing.scripts import COMMON, LATIN, is_vietnamese, script_of
+from ocrcli.writing.scripts import is_latin, is_vietnamese
 from ocrcli_auto.joining import joined_into_lines
 
 PHRASE_WORDS, PHRASE_SCORE = 3, 0.97  # a line of so many words that reads so well stays as it is
@@ -66,7 +66,7 @@ def read_signs(
 def _is_foreign(line: Region) -> bool:
     """The spotter knows only Latin letters, and would cut other scripts into pieces."""
     text = line.text or ""
-    return bool(line.script) or not set(map(script_of, text)) <= {LATIN, COMMON} or is_vietnamese(text)
+    return bool(line.script) or not is_latin(text) or is_vietnamese(text)
 
 
 def _is_phrase(line: Region) -> bool:

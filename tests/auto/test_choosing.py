@@ -47,3 +47,12 @@ def test_a_page_reads_the_same_whatever_came_before(weights_dir, reader):
     assert (
         reader.spot(written(LETTER)).pages == ocrcli.load(weights_dir=weights_dir).spot(written(LETTER)).pages
     )
+
+
+def test_a_photo_with_chinese_keeps_it_and_has_its_latin_words_spotted(weights_dir, loaded):
+    picture = Image.open(SIGN).convert("RGB")
+    board = in_noto(chinese := ["欢迎光临本店", "请勿在此停车", "营业时间九点开始"])
+    picture.paste(board := board.crop(board.point(lambda value: 255 - value).getbbox()), (10, 10))
+    found = texts(ocrcli.load(weights_dir=weights_dir).spot(picture).pages[0])
+    assert set(chinese + SIGN_LINES) <= set(found)
+    assert all(any(name in path for path in loaded) for name in ("small_det", "abcnet"))

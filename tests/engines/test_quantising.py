@@ -1,4 +1,4 @@
-"""The recogniser in int8."""
+"""Networks in int8."""
 
 import numpy as np
 import onnx
@@ -46,6 +46,19 @@ def test_it_answers_nearly_as_float32_does(cache):
     model = quantised(ov.Core(), classifier(), Samples("a", lambda: INPUTS))
     assert is_int8(model)
     assert (answers(model).argmax(-1) == answers(classifier()).argmax(-1)).mean() > 0.97
+
+
+def test_a_detector_with_padded_inputs_of_both_signs_keeps_its_map_up_to_the_edges(cache):
+    kernel = np.random.default_rng(1).normal(0, 0.03, (1, 64, 3, 3)).astype(np.float32)
+
+    def detector():
+        pixels = op.parameter([-1, 64, 8, -1], np.float32)
+        logits = op.convolution(pixels, op.constant(kernel), [1, 1], [1, 1], [1, 1], [1, 1])
+        return ov.Model(op.sigmoid(logits), [pixels])
+
+    model = quantised(ov.Core(), detector(), Samples("a", lambda: INPUTS, throughout=True))
+    assert is_int8(model)
+    np.testing.assert_allclose(answers(model)[::2], answers(detector())[::2], atol=0.05)
 
 
 def test_a_network_that_disagrees_stays_as_it_is(cache):

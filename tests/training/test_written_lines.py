@@ -12,6 +12,7 @@ from ocrcli.training.lines import synthetic_strips
 from ocrcli.training.material import Material
 from ocrcli.training.rows import drawn_batches, strip_arrays
 from ocrcli.training.synthetic.capture import warped
+from ocrcli.training.synthetic.fields import fields
 from ocrcli.training.synthetic.hands import Hand
 from ocrcli.training.synthetic.prose import Prose
 from ocrcli.training.synthetic.scribe import Scribe
@@ -76,3 +77,11 @@ def test_strips_fill_their_rows_and_lie_where_their_places_say(tmp_path):
             columns = arrays["rows"][row, 0, FRAME * first :]
             assert columns[: strip.width].all() and not columns[strip.width :][:GAP].any()
             assert 0 <= FRAME * frames - strip.width < FRAME
+
+
+def test_a_form_alternates_printed_labels_and_written_values():
+    rng = np.random.default_rng(0)
+    lines = [fields(rng, "name of the holder and place".split()) for _ in range(50)]  # noqa: SIM905
+    assert all(line[-1][1] and word for line in lines for word, _ in line)
+    assert {line[0][1] for line in lines} == {False, True}
+    assert any(word[0].isdigit() for line in lines for word, by_hand in line if by_hand)
