@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -142,7 +143,7 @@ class Catalog:
 
 def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
     """The plugin's table in the `weights.toml` that `package` ships."""
-    table = tomllib.loads(resources.files(package).joinpath("weights.toml").read_text("utf-8-sig"))[plugin]
+    table = _tables_of(package)[plugin]
     variants = {
         name: Variant(
             name=name,
@@ -164,6 +165,11 @@ def read_catalog(plugin: str, package: str = "ocrcli") -> Catalog:
         for name, entry in table.get("scripts", {}).items()
     }
     return Catalog(table["default"], variants, scripts)
+
+
+@cache
+def _tables_of(package: str) -> dict[str, Any]:
+    return tomllib.loads(resources.files(package).joinpath("weights.toml").read_text("utf-8-sig"))
 
 
 def _pinned_files(entry: Mapping[str, Any]) -> dict[str, PinnedFile]:

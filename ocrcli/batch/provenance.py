@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from dataclasses import dataclass
-from importlib.metadata import entry_points
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -36,20 +36,25 @@ class Provenance:
             ]
         )
         parts = [model, *filter(None, [model.detector]), *model.parts.values(), *model.readers, *model.added]
-        versions = [(program_version(part), part.weights.digest) for part in parts]
+        versions = [(program_version(part.entry.plugin_name), part.weights.digest) for part in parts]
         facts = [model.name, settings, model.expected, versions]
         return cls(digest_of(facts), model.name, settings, model.stands_in_for)
 
 
-def program_version(model: ChosenModel) -> str:
+@cache
+def program_version(plugin_name: str) -> str:
     """Hash the versions of the core and the plugin, and their source, which changes in a checkout."""
-    entry_point = entry_points(group=zoo.GROUP)[model.entry.plugin_name]
-    digest = hashlib.sha256(str(entry_point.dist and entry_point.dist.version).encode())
-    for name in ("ocrcli", entry_point.module.partition(".")[0]):
-        module = sys.modules[name]
-        digest.update(str(getattr(module, "__version__", "")).encode())
-        files = [file for folder in getattr(module, "__path__", ()) for file in Path(folder).rglob("*.py")]
-        for file in sorted(files or [Path(module.__file__ or "")], key=Path.as_posix):
-            if file.is_file():
-                digest.update(b"\n".join(file.read_bytes().splitlines()))  # Line endings must not count.
+    entry_point = zoo.entry_point_of(plugin_name)
+    sources = map(_source_digest, ("ocrcli", entry_point.module.partition(".")[0]))
+    return digest_of([entry_point.dist and entry_point.dist.version, *sources])
+
+
+@cache
+def _source_digest(package: str) -> str:
+    module = sys.modules[package]
+    digest = hashlib.sha256(str(getattr(module, "__version__", "")).encode())
+    files = [file for folder in getattr(module, "__path__", ()) for file in Path(folder).rglob("*.py")]
+    for file in sorted(files or [Path(module.__file__ or "")], key=Path.as_posix):
+        if file.is_file():
+            digest.update(b"\n".join(file.read_bytes().splitlines()))  # Line endings must not count.
     return digest.hexdigest()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from importlib.util import find_spec
 
 from ocrcli.errors import PluginError, UsageError, describe
@@ -40,19 +40,34 @@ def plugin_names() -> list[str]:
     return sorted(entry_points(group=GROUP).names)
 
 
-def load_plugin(name: str) -> Plugin:
-    found = entry_points(group=GROUP, name=name)
-    if not found:
+def entry_point_of(name: str) -> EntryPoint:
+    if name not in _installed().names:
+        _installed.cache_clear()  # It may have been installed since the last search.
+    if name not in _installed().names:
         raise UsageError(f"There is no model called '{name}'.", f"Installed: {', '.join(plugin_names())}.")
-    entry_point = found[name]
-    package = entry_point.dist.name if entry_point.dist else entry_point.module
-    hint = f"Reinstall or remove the package {package}."
+    return _installed()[name]
+
+
+@cache
+def _installed() -> EntryPoints:
+    """A search opens a file of every installed package."""
+    return entry_points(group=GROUP)
+
+
+def load_plugin(name: str) -> Plugin:
+    entry_point = entry_point_of(name)
+
+    def broken(cause: str) -> PluginError:
+        package = entry_point.dist.name if entry_point.dist else entry_point.module
+        hint = f"Reinstall or remove the package {package}."
+        return PluginError(f"The plugin '{name}' is broken: {cause}.", hint)
+
     try:
         plugin = entry_point.load()
     except (Exception, SystemExit) as error:
-        raise PluginError(f"The plugin '{name}' is broken: {describe(error)}.", hint) from error
+        raise broken(describe(error)) from error
     if not isinstance(plugin, Plugin):
-        raise PluginError(f"The plugin '{name}' is broken: {entry_point.value} is not a Plugin.", hint)
+        raise broken(f"{entry_point.value} is not a Plugin")
     return plugin
 
 
