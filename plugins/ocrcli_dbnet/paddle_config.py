@@ -4,8 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
-
 from ocrcli.engines import Normalisation
 from ocrcli.errors import WeightsError, describe
 
@@ -31,6 +29,8 @@ def alphabet(path: Path) -> list[str]:
 
 
 def _read(path: Path, pick: Callable[[Any], T]) -> T:
+    import yaml  # Most pages need none of these networks, and the import is slow.
+
     try:
         # The base loader leaves every value a string, so an unquoted 1 or ~ stays a character.
         return pick(yaml.load(path.read_bytes(), yaml.CBaseLoader))
