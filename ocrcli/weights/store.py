@@ -7,9 +7,10 @@ from pathlib import Path
 
 from ocrcli.catalog import PinnedFile, Variant
 from ocrcli.errors import FetchError, Notify, OutputError, WeightsError, describe
-from ocrcli.files import cache_folder, replacing, sha256_of
+from ocrcli.files import cache_folder, replacing
 from ocrcli.plugin import Task, Weights
 from ocrcli.weights.description import STATE
+from ocrcli.weights.digests import remembered_sha256
 
 
 def cached_path(file: PinnedFile) -> Path:
@@ -54,7 +55,7 @@ def gather(
             own[key] = path
     wanted = {key: file for key, file in pinned.items() if key not in own}
     try:
-        digests = {key: sha256_of(path) for key, path in own.items()}
+        digests = {key: remembered_sha256(path) for key, path in own.items()}
         fetched = _fetch(wanted, variant.notice, notify)
     except OSError as error:
         raise WeightsError(f"Can't use {error.filename}: {describe(error)}.") from error
@@ -101,11 +102,11 @@ def _fetch(files: Mapping[str, PinnedFile], terms: str, notify: Notify) -> dict[
 def _is_intact(file: PinnedFile) -> bool:
     """A damaged file is deleted, with the blob that it links to, so that it can be fetched afresh."""
     path = cached_path(file)
-    if file.built_in and not (path.is_file() and sha256_of(path) == file.sha256):
+    if file.built_in and not (path.is_file() and remembered_sha256(path) == file.sha256):
         raise WeightsError(f"The built-in {path} is missing or damaged.", "Reinstall the package.")
     if not path.is_file():
         return False
-    if sha256_of(path) == file.sha256:
+    if remembered_sha256(path) == file.sha256:
         return True
     path.resolve().unlink(missing_ok=True)
     path.unlink(missing_ok=True)
