@@ -4,6 +4,7 @@ import math
 import queue
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,7 @@ def _unless(abandoned: Future[None] | None, coming: Future[PageImage | None]) ->
 
 
 def _make_decoder() -> Callable[..., PageImage | None]:
+    import_module("ocrcli.inputs.raster")  # The parent is still starting, so the first file need not wait.
     pages: Iterator[PageImage] = iter(())
 
     def next_page(file: tuple[Path, ReadOptions] | None = None) -> PageImage | None:

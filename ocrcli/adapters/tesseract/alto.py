@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from html import escape
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
-from xml.sax.saxutils import escape
 
 from ocrcli.outputs.writer import Emit, Subject, TextualWriter, blocks_of, pixel_box, plain
 from ocrcli.results import Page, Polygon, Region
@@ -45,7 +45,7 @@ class AltoWriter(TextualWriter):
         return tostring(root, "unicode")
 
     def ends(self) -> tuple[str, str]:
-        head = _HEAD.format(name=escape(plain(self.subject.source)), version=__version__)
+        head = _HEAD.format(name=escape(plain(self.subject.source), quote=False), version=__version__)
         return head, "\n</Layout>\n</alto>\n"
 
     def _add_line(self, block: Element, regions: list[Region]) -> None:
