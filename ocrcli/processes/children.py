@@ -8,8 +8,12 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+from collections.abc import Callable, Iterator
+from functools import partial
+from io import BufferedReader
+from typing import IO, Any, BinaryIO
+
+from ocrcli.processes.memory import new_block
 
 _PR_SET_PDEATHSIG = 1
 
@@ -27,11 +31,26 @@ def start_child(module: str, stdout: int, stderr: int) -> subprocess.Popen[bytes
 
 def send(child: subprocess.Popen[bytes], request: object) -> None:
     assert child.stdin
-    # The request is pickled twice, so that the thread that receives it imports nothing.
-    # Arrays travel outside the inner pickle, which saves copying them.
+    write_message(child.stdin, request)
+
+
+def write_message(pipe: IO[bytes], message: object) -> None:
+    """Arrays follow the pickle as plain bytes, which saves copying them."""
     arrays: list[pickle.PickleBuffer] = []
-    pickle.dump((pickle.dumps(request, 5, buffer_callback=arrays.append), arrays), child.stdin, 5)
-    child.stdin.flush()
+    pickled = pickle.dumps(message, 5, buffer_callback=arrays.append)
+    pickle.dump((pickled, [array.raw().nbytes for array in arrays]), pipe)
+    pipe.writelines(array.raw() for array in arrays)
+    pipe.flush()
+
+
+def read_message(pipe: IO[bytes]) -> Callable[[], Any]:
+    """Return a function that unpickles the message, so that the thread that reads it need import nothing."""
+    assert isinstance(pipe, BufferedReader)
+    pickled, sizes = pickle.load(pipe)
+    arrays = list(map(new_block, sizes))
+    if list(map(pipe.readinto, arrays)) != sizes:
+        raise EOFError
+    return partial(pickle.loads, pickled, buffers=arrays)
 
 
 def replies_to_parent() -> BinaryIO:
@@ -45,7 +64,7 @@ def requests_from_parent() -> Iterator[Any]:
     """Yield the child's requests. It exits as soon as the parent's pipe closes, even during a request."""
     if sys.platform == "linux":  # This works even while native code holds the GIL.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    requests: queue.SimpleQueue[tuple[bytes, list[bytes]]] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[Callable[[], Any]] = queue.SimpleQueue()
     # On Windows, loading NumPy looks at standard input, and waits for as long as a thread is reading it.
     from_parent = os.dup(0)
     with open(os.devnull, "rb") as nothing:
@@ -55,14 +74,10 @@ def requests_from_parent() -> Iterator[Any]:
         try:
             with open(from_parent, "rb") as pipe:
                 while True:
-                    requests.put(pickle.load(pipe))
+                    requests.put(read_message(pipe))
         finally:
             os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
     while True:
-        yield _unwrapped(*requests.get())
-
-
-def _unwrapped(request: bytes, arrays: list[bytes]) -> Any:
-    return pickle.loads(request, buffers=arrays)
+        yield requests.get()()

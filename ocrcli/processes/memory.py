@@ -1,10 +1,24 @@
-"""Tells glibc what to do with freed memory."""
+"""Asks the system for large blocks of memory, and tells glibc what to do with freed ones."""
 
 import ctypes
 import gc
+import mmap
 import platform
+import sys
+from contextlib import suppress
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_HUGE_PAGE_BYTES = 2 * 2**20
+
+
+def new_block(size: int) -> bytearray | mmap.mmap:
+    """Linux hands out huge pages several times as fast as small ones, but only to those who ask."""
+    if sys.platform != "linux" or size < _HUGE_PAGE_BYTES:
+        return bytearray(size)
+    block = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    with suppress(OSError):  # The kernel may have been built without them.
+        block.madvise(mmap.MADV_HUGEPAGE)
+    return block
 
 
 def return_large_blocks() -> None:

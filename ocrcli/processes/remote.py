@@ -6,7 +6,6 @@ The first call holds the arguments from which the child makes its function.
 
 import itertools
 import os
-import pickle
 import subprocess
 import threading
 from collections.abc import Callable
@@ -18,7 +17,14 @@ from functools import partial
 from typing import Any
 
 from ocrcli.errors import InputError, OcrError, unexpected
-from ocrcli.processes.children import replies_to_parent, requests_from_parent, send, start_child
+from ocrcli.processes.children import (
+    read_message,
+    replies_to_parent,
+    requests_from_parent,
+    send,
+    start_child,
+    write_message,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +85,7 @@ class Child:
         with suppress(OSError), process:
             with suppress(Exception):  # The pipe has ended, or what came is not an answer.
                 while True:
-                    self._deliver(*pickle.load(process.stdout))
+                    self._deliver(*read_message(process.stdout)())
             self.kill()
 
     def _deliver(self, number: int, result: object) -> None:
@@ -131,8 +137,7 @@ def serve(make_function: Callable[..., Callable[..., object]]) -> None:
         try:
             reply = number, _outcome(work)
             with replying:
-                pickle.dump(reply, replies, protocol=5)
-                replies.flush()
+                write_message(replies, reply)
         except BaseException:  # The parent would otherwise wait for this answer.
             os._exit(1)
 

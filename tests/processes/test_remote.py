@@ -65,3 +65,12 @@ def test_a_dead_child_fails_every_later_call_at_once(evaluate):
 
 def test_a_childs_standard_input_is_not_the_pipe_that_it_waits_on(evaluate):
     assert os.path.samestat(evaluate("__import__('os').fstat(0)", {}), os.stat(os.devnull))
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (5, 3), (1500, 1000, 3)])
+def test_an_array_comes_back_whole_and_can_be_changed(evaluate, shape):
+    array = np.random.default_rng(0).integers(0, 255, shape, np.uint8)
+    returned, turned = evaluate("x, x.T", {"x": array})
+    returned += 1
+    np.testing.assert_array_equal(returned, array + 1)
+    np.testing.assert_array_equal(turned, array.T)
