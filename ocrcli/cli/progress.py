@@ -13,6 +13,7 @@ from ocrcli.batch.worker import Outcome
 from ocrcli.cli.terminal import notify
 
 LOG_SECONDS = 10
+BAR_SECONDS = 1  # A shorter job shows no bar, and so saves the import of Rich.
 
 
 class Progress:
@@ -73,17 +74,18 @@ class Progress:
             while not stop.wait(LOG_SECONDS):
                 notify(self._status())
 
+        def draw() -> None:
+            if bar and not stop.wait(BAR_SECONDS):
+                with self._bar():
+                    stop.wait()
+
         threading.Thread(target=count, daemon=True).start()
-        if bar and sys.stderr.isatty():
-            with self._bar():
-                yield
-            return
-        if not sys.stderr.isatty():
-            threading.Thread(target=log, daemon=True).start()
+        (showing := threading.Thread(target=draw if sys.stderr.isatty() else log, daemon=True)).start()
         try:
             yield
         finally:
             stop.set()
+            showing.join()  # The bar must be wiped, and the cursor shown again.
 
     @contextmanager
     def _bar(self) -> Iterator[None]:

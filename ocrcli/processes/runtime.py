@@ -15,4 +15,4 @@ def tune_process() -> None:
     # OpenVINO works without its converter, whose import is slow and reports usage.
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     # Imports and pages make many objects and hardly any cycles, so looking for those can be rare.
-    gc.set_threshold(50_000)
+    gc.set_threshold(100_000)
