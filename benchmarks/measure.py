@@ -6,8 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Container, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +49,17 @@ def measure(
             errors.seek(0)
             sys.exit(f"{command[0]} failed:\n{errors.read().decode()}")
         return Measurement(seconds, peak / 1e6, psutil.cpu_percent(), output.read())
+
+
+@contextmanager
+def serving() -> Iterator[tuple[str, int]]:
+    """Run `ocr serve`, and yield its address and its process's id."""
+    with subprocess.Popen([OCR, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        assert server.stderr
+        try:
+            yield next(line for line in server.stderr if line.startswith("Serving")).split()[-1], server.pid
+        finally:
+            server.terminate()
 
 
 def hardware() -> str:

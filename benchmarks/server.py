@@ -1,7 +1,6 @@
 """`ocr serve` under load, beside a folder job and the API: python benchmarks/server.py FOLDER SMALL_IMAGE"""
 
 import argparse
-import io
 import shutil
 import statistics
 import subprocess
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import httpx2 as httpx
 import psutil
+from measure import serving
 
 import ocrcli
 from ocrcli.server.models import CALM_ROUNDS
@@ -62,17 +62,14 @@ def main() -> None:
     cases = [(file.read_bytes(), 200, text) for file, text in zip(good, texts, strict=True)]
     for number in range(arguments.requests - len(good)):
         cases.insert(10 * number, (BAD[number % len(BAD)], 422, ""))
-    command = [sys.executable, "-m", "ocrcli", "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        assert isinstance(server.stderr, io.TextIOBase)
-        url = next(line for line in server.stderr if line.startswith("Serving")).split()[-1]
+    with serving() as (url, pid):
         client, memory = httpx.Client(base_url=url, params={"format": "text"}, timeout=300), []
 
         def is_right(number: int) -> bool:
             body, status, text = cases[number]
             answer = client.post("/v1/spot", content=body)
             if (number + 1) % (len(cases) // 5) == 0:
-                memory.append(megabytes(server.pid))
+                memory.append(megabytes(pid))
             return answer.status_code == status and (status != 200 or answer.text == text)
 
         start = time.perf_counter()
@@ -80,9 +77,8 @@ def main() -> None:
             right = sum(clients.map(is_right, range(len(cases))))
         seconds, image = time.perf_counter() - start, arguments.image.read_bytes()
         time.sleep(CALM_ROUNDS * ROUND_SECONDS + 10)  # By then the model is suited to lone requests again.
-        at_rest = megabytes(server.pid)
+        at_rest = megabytes(pid)
         served = median_seconds(lambda: client.post("/v1/spot", content=image))
-        server.terminate()
     reader = ocrcli.load()
     print(f"{right} of {len(cases)} right in {seconds:.1f} s; the folder job took {job_seconds:.1f} s")
     print(f"MB after each fifth: {memory}; at rest: {at_rest}")

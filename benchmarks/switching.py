@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 import img2pdf
 import pytesseract
-from measure import OCR, hardware, measure
+from measure import OCR, hardware, measure, serving
 from ocrmypdf.pdfa import file_claims_pdfa
 from pdfs import INCHES
 from PIL import Image, ImageDraw, ImageFont
@@ -50,13 +50,16 @@ def compare_calls(page: Path, work: Path, calls: int) -> None:
     line = Image.new("L", (420, 80), "white")
     ImageDraw.Draw(line).text((20, 20), "Invoice 4711 of 3 March", "black", ImageFont.load_default(32))
     line.save(work / "line.png")
-    print("| image_to_string, seconds | ocr | Tesseract | Tesseract, one thread | Ratio |")
-    print("|---|---|---|---|---|")
+    print("| image_to_string, seconds | ocr | With OCR_SERVER | Tesseract | Tesseract, one thread | Ratios |")
+    print("|---|---|---|---|---|---|")
     for name, picture in (("One line", work / "line.png"), (f"A page, {page.name}", page)):
         ours, theirs = (call_seconds(engine, picture, calls) for engine in ENGINES)
         with patch.dict(os.environ, OMP_THREAD_LIMIT="1"):
             alone = call_seconds("tesseract", picture, calls)
-        print(f"| {name} | {ours:.2f} | {theirs:.2f} | {alone:.2f} | {ours / min(theirs, alone):.2f} |")
+        with serving() as (url, _), patch.dict(os.environ, OCR_SERVER=url):
+            served = call_seconds(ENGINES[0], picture, calls)
+        ratios = ", ".join(f"{each / min(theirs, alone):.2f}" for each in (ours, served))
+        print(f"| {name} | {ours:.2f} | {served:.2f} | {theirs:.2f} | {alone:.2f} | {ratios} |")
 
 
 def compare_pdfs(folder: Path, rows: list[dict[str, str]], work: Path, options: list[str], lang: str) -> None:
@@ -89,13 +92,15 @@ def main(work: Path) -> None:
     parser.add_argument("--calls", type=int, default=7, help="timed calls of pytesseract; 0 for none")
     parser.add_argument("--every", type=int, default=1, help="take every Nth page")
     parser.add_argument("--lang", default="eng", help="for Tesseract under OCRmyPDF")
+    parser.add_argument("--no-pdfs", action="store_true", help="leave out OCRmyPDF")
     arguments, options = parser.parse_known_args()  # The others go to OCRmyPDF.
     lines = (arguments.set / "truth.jsonl").read_text("utf-8").split("\n")
     rows = [json.loads(line) for line in lines if line][:: arguments.every]
     print(f"{hardware()}; model {os.environ.get('OCR_MODEL', 'default')}")
     if arguments.calls:
         compare_calls(arguments.set / rows[0]["image"], work, arguments.calls)
-    compare_pdfs(arguments.set, rows, work, options, arguments.lang)
+    if not arguments.no_pdfs:
+        compare_pdfs(arguments.set, rows, work, options, arguments.lang)
 
 
 if __name__ == "__main__":

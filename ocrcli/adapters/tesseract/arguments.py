@@ -7,7 +7,8 @@ from ocrcli.errors import UsageError
 
 _DESCRIPTION = """\
 Reads images with ocr, and takes the command line of Tesseract 5.
-Set OCR_MODEL to choose a model from `ocr models`, and OMP_THREAD_LIMIT to use fewer cores."""
+Set OCR_MODEL to choose a model from `ocr models`, and OMP_THREAD_LIMIT to use fewer cores.
+Set OCR_SERVER to the address of a running `ocr serve`, and small images take a fraction of the time."""
 _EPILOG = """\
 page segmentation modes:
   0                   only tell the orientation and the script

@@ -72,11 +72,22 @@ def _read(arguments: Namespace, stack: ExitStack) -> None:
                 shutil.copyfileobj(opened(data), stdout)
                 stdout.flush()
 
+    choice = model_choice(arguments.lang.split("+"))
+    if (address := os.environ.get("OCR_SERVER")) and not names:
+        from ocrcli.adapters.tesseract.client import read_on_server, server_can_answer
+
+        if server_can_answer(path, settings):
+            result, notice = read_on_server(address, path, settings, choice.lang)
+            store(settings.suffixes[0], result)
+            if notice:
+                notify(f"{arguments.image}: {notice}")
+            return
+
     from ocrcli.adapters.tesseract.writing import write
     from ocrcli.outputs.writer import Subject
     from ocrcli.reading.pool import Pool
 
-    choice = replace(model_choice(arguments.lang.split("+")), threads=_thread_limit())
+    choice = replace(choice, threads=_thread_limit())
     model, images = choice.resolve(notify, notify, fall_back=True), Images(files, settings.dpi)
     service = Service(images, Pool(model, files=1))
 

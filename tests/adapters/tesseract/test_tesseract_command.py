@@ -1,4 +1,5 @@
 import io
+import socket
 import subprocess
 import sys
 
@@ -6,17 +7,19 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from support import environment, shade, typed_pdf, written
+from support import environment, serving, shade, typed_pdf, written
+
+NOTHING_HEAVY = "import sys; sys.modules.update(dict.fromkeys(['numpy', 'PIL', 'typer']))"
 
 
 @pytest.fixture
 def run(tmp_path):
-    def run(*arguments, code=0, model="shade", before="", **options):
+    def run(*arguments, code=0, model="shade", before="", env=None, **options):
         start = f"{before}\nfrom ocrcli.adapters.tesseract.command import main; main()"
         done = subprocess.run(
             [sys.executable, "-c", start, *arguments],
             cwd=tmp_path,
-            env=environment({"OCR_MODEL": model}),
+            env=environment({"OCR_MODEL": model} | (env or {})),
             capture_output=True,
             timeout=120,
             **options,
@@ -89,5 +92,43 @@ def test_every_failure_has_exit_code_1(run, tmp_path, arguments, message):
 
 @pytest.mark.parametrize("option", ["--version", "--list-langs", "--help-extra"])
 def test_questions_import_nothing_heavy(run, option):
-    forbidding = "import sys; sys.modules.update(dict.fromkeys(['numpy', 'PIL', 'typer']))"
-    assert run(option, model="dbnet:mini", before=forbidding).stdout
+    assert run(option, model="dbnet:mini", before=NOTHING_HEAVY).stdout
+
+
+@pytest.fixture(scope="module")
+def server():
+    """The settings that send a call to a server."""
+    with serving("-m", "dbnet:mini", env={"OCR_TOKEN": "sécret"}) as (url, _):
+        yield {"OCR_SERVER": url, "OCR_TOKEN": "sécret"}
+
+
+@pytest.mark.parametrize(
+    "options", [["-l", "eng+osd"], ["tsv"], ["--psm", "7", "-c", "tessedit_char_whitelist=0123456789+&"]]
+)
+def test_a_server_gives_the_same_result(run, tmp_path, server, options):
+    written(["Parcel 4711"]).save(tmp_path / "a.png")
+    served = run("a.png", "-", *options, env=server, before=NOTHING_HEAVY).stdout
+    assert b"4711" in served
+    assert served == run("a.png", "-", *options, model="dbnet:mini").stdout
+
+
+@pytest.mark.parametrize(
+    "options", [["--psm", "6"], ["hocr"], ["txt", "tsv"], ["-c", "tessedit_page_number=0"]]
+)
+def test_what_the_server_lacks_is_read_by_the_command(run, tmp_path, server, options):
+    shade(tmp_path / "a.png", 7)
+    assert b"shade" in run("a.png", "-", *options, env=server).stdout
+
+
+def test_a_servers_faults_are_named_and_leave_no_result(run, tmp_path, server):
+    def error(image, **changes):
+        return run(image, "out", env=server | changes, code=1).stderr.decode()
+
+    (tmp_path / "cut.png").write_bytes(shade(tmp_path / "a.png", 1).read_bytes()[:40])
+    assert "cut.png: It is damaged" in error("cut.png")
+    assert "Set OCR_TOKEN" in error("a.png", OCR_TOKEN="wrong")
+    assert "Write it as in http://" in error("a.png", OCR_SERVER="127.0.0.1")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert "gave no answer" in error("a.png", OCR_SERVER=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+    assert not list(tmp_path.glob("out*"))
