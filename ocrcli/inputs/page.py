@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from ocrcli.arrays import Array, Pixels
 from ocrcli.results import Polygon
@@ -19,8 +20,9 @@ class Coding(Enum):
     LOSSY = auto()  # in a format that PDF does not support
 
 
-@dataclass(frozen=True, slots=True)
-class TypedWord:
+class TypedWord(NamedTuple):
+    """A page has hundreds, and a tuple is made and pickled much faster than a frozen dataclass."""
+
     text: str
     polygon: Polygon  # in the page's pixels, as high as its line
     line: int

@@ -50,7 +50,8 @@ def read_page(
     # In a photo most of what is left unread is clutter, so only paper has its places marked.
     # A texture or a picture can pass for one huge letter, but hardly for an oblong word.
     has_writing = shown or line or any(elongation(region.polygon) > 2 for region in unread)
-    on_paper = is_paper(image.pixels, regions)
+    is_only_typed = image.pdf and not image.pdf.has_drawings and regions and all(r.typed for r in regions)
+    on_paper = bool(is_only_typed) or is_paper(image.pixels, regions)
     if has_writing and on_paper:
         shown += (Region(region.polygon, 0, UNREAD, 0) for region in unread)
     layout = laid_out(shown, image.pixels, on_paper=on_paper)

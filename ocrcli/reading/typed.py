@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from ocrcli.arrays import Pixels
-from ocrcli.geometry.polygons import as_polygon, bounds, extent, shape, spanning
+from ocrcli.geometry.polygons import as_polygon, bounds, extent, shape, shapes, spanning
 from ocrcli.geometry.turning import FindRegions
 from ocrcli.inputs.page import PdfPage, TypedWord
 from ocrcli.plugin import ScriptFinder
@@ -70,8 +70,8 @@ def _region(words: Sequence[TypedWord]) -> Region:
 def _without(pixels: Pixels, words: Sequence[TypedWord]) -> Pixels:
     """A copy of the page with those words painted over in the colour around them."""
     rest = pixels.copy()
-    for word in words:
-        outline = shapely.get_coordinates(shapely.buffer(shape(word.polygon), 2, join_style="mitre"))
+    grown = shapely.buffer(shapes(word.polygon for word in words), 2, join_style="mitre")
+    for outline in map(shapely.get_coordinates, grown):
         if len(outline):
             x, y = np.clip(outline, 0, np.array(rest.shape[1::-1]) - 1).astype(int).T
             cv2.fillPoly(rest, [np.rint(outline).astype(np.int32)], np.median(pixels[y, x], axis=0).tolist())
@@ -80,7 +80,7 @@ def _without(pixels: Pixels, words: Sequence[TypedWord]) -> Pixels:
 
 def _not_typed(regions: Sequence[Region], typed: Sequence[TypedWord]) -> list[Region]:
     """Drops read words that repeat typed ones. Print under a watermark differs in size, so it stays."""
-    outlines = shapely.STRtree([shape(word.polygon) for word in typed])
+    outlines = shapely.STRtree(shapes(word.polygon for word in typed))
 
     def is_new(word: Word) -> bool:
         outline, height = shape(word.polygon), max(extent(word.polygon)[1], 1)

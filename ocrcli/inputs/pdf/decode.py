@@ -104,8 +104,15 @@ def _render(page: Any, index: int, page_count: int, asked_dpi: float | None, uni
 
 def _drawn(page: Any, scale: float) -> tuple[Pixels, Array]:
     """Its pixels, and the map from them to the page's own coordinates."""
-    with closing(page.render(scale=scale, rev_byteorder=True)) as bitmap:
-        return np.array(bitmap.to_numpy()[..., :3]), _to_pdf(page, bitmap)
+    options = {"rev_byteorder": True, "force_bitmap_format": pdfium.raw.FPDFBitmap_BGR}
+    with closing(page.render(scale=scale, bitmap_maker=_bitmap_in_array, **options)) as bitmap:
+        return bitmap.to_numpy(), _to_pdf(page, bitmap)
+
+
+def _bitmap_in_array(width: int, height: int, **options: Any) -> Any:
+    """The array outlives the bitmap, so it needs no copy. NumPy also gets fresh memory faster than ctypes."""
+    buffer = np.ctypeslib.as_ctypes(np.empty(height * width * 3, np.uint8))
+    return pdfium.PdfBitmap.new_native(width, height, buffer=buffer, **options)
 
 
 def _suitable_dpi(page: Any, unit: float) -> float:
