@@ -3,18 +3,16 @@
 import os
 from collections.abc import Iterable
 
+from ocrcli.adapters.languages import lang_of
 from ocrcli.errors import UsageError
 from ocrcli.models import zoo
 from ocrcli.models.choice import ModelChoice
 from ocrcli.plugin import Task
 from ocrcli.writing.languages import tesseract_codes
 
-NOT_LANGUAGES = ("", "osd", "equ")  # Tesseract keeps its models of orientation and equations among them.
-
 
 def model_choice(languages: Iterable[str] = ()) -> ModelChoice:
-    lang = "+".join(each for each in languages if each not in NOT_LANGUAGES)
-    return ModelChoice(os.environ.get("OCR_MODEL") or zoo.DEFAULT_MODEL, Task.SPOT, lang or None)
+    return ModelChoice(os.environ.get("OCR_MODEL") or zoo.DEFAULT_MODEL, Task.SPOT, lang_of(languages))
 
 
 def known_languages() -> list[str]:

@@ -9,13 +9,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
 from ocrcli.inputs.options import DEFAULTS, ReadOptions
-from ocrcli.models.choice import ChosenModel
-from ocrcli.plugin import Task
 from ocrcli.results import Page
 
 if TYPE_CHECKING:
     from ocrcli.inputs.page import PageImage
+    from ocrcli.models.choice import ChosenModel
     from ocrcli.models.loading import LoadedModel
+    from ocrcli.plugin import Task
 
 Keep = Callable[[Page], None]  # It gets a page as soon as that is read, on the thread that read it.
 

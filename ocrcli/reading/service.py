@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING
 from ocrcli.errors import InputError
 from ocrcli.files import stamp_of
 from ocrcli.inputs.options import ReadOptions
-from ocrcli.outputs import Format, Receive
-from ocrcli.plugin import Task
 from ocrcli.reading.executor import Executor, finished, import_libraries
 from ocrcli.results import Page
 
 if TYPE_CHECKING:
     from ocrcli.inputs.page import PageImage
+    from ocrcli.outputs import Format, Receive
+    from ocrcli.plugin import Task
     from ocrcli.reading.journal import Journal
     from ocrcli.reading.summary import Summary
 

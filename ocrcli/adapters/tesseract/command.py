@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from ocrcli.adapters.model import known_languages, model_choice
+from ocrcli.adapters.languages import lang_of
 from ocrcli.adapters.tesseract.arguments import parse
 from ocrcli.adapters.tesseract.images import Images, listed_in
 from ocrcli.adapters.tesseract.settings import settings_of
@@ -32,6 +32,8 @@ def _run() -> None:
         if arguments.version:
             print(f"tesseract {TESSERACT_VERSION}\n ocrcli {__version__}, in place of Tesseract")
         elif arguments.list_langs:
+            from ocrcli.adapters.model import known_languages
+
             codes = sorted([*known_languages(), "osd"])
             print(f"List of available languages ({len(codes)}):", *codes, sep="\n")
         else:
@@ -72,22 +74,23 @@ def _read(arguments: Namespace, stack: ExitStack) -> None:
                 shutil.copyfileobj(opened(data), stdout)
                 stdout.flush()
 
-    choice = model_choice(arguments.lang.split("+"))
+    languages = arguments.lang.split("+")
     if (address := os.environ.get("OCR_SERVER")) and not names:
         from ocrcli.adapters.tesseract.client import read_on_server, server_can_answer
 
         if server_can_answer(path, settings):
-            result, notice = read_on_server(address, path, settings, choice.lang)
+            result, notice = read_on_server(address, path, settings, lang_of(languages))
             store(settings.suffixes[0], result)
             if notice:
                 notify(f"{arguments.image}: {notice}")
             return
 
+    from ocrcli.adapters.model import model_choice
     from ocrcli.adapters.tesseract.writing import write
     from ocrcli.outputs.writer import Subject
     from ocrcli.reading.pool import Pool
 
-    choice = replace(choice, threads=_thread_limit())
+    choice = replace(model_choice(languages), threads=_thread_limit())
     model, images = choice.resolve(notify, notify, fall_back=True), Images(files, settings.dpi)
     service = Service(images, Pool(model, files=1))
 
