@@ -72,6 +72,9 @@ def page_in_memory(source: Array | Image.Image) -> PageImage:
                 f"An array of {array.dtype} with the shape {array.shape} is not a picture.",
                 "Give (H, W) grey, or (H, W, 3) RGB or (H, W, 4) RGBA as uint8.",
             )
+        if colour and array.shape[2] == 3:  # It needs no conversion, only a copy that its owner can't change.
+            check_size(*array.shape[1::-1])
+            return PageImage(0, array.copy())
         source = Image.fromarray(array if array.dtype == np.uint8 else array.astype(np.float32))
     return _page(source, 0, 1)
 
