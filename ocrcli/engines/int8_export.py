@@ -4,22 +4,20 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import openvino as ov
 from onnx import helper, numpy_helper
 
 from ocrcli.arrays import Array
 from ocrcli.engines.base import Normalisation, Samples, unusable
 from ocrcli.engines.onnx_constants import constants_of
-from ocrcli.engines.openvino_engine import taking_pixels
+from ocrcli.engines.openvino_engine import CORE, taking_pixels
 from ocrcli.engines.quantising import Fit, fits_for
 from ocrcli.errors import WeightsError
 
 
 def rewrite_in_int8(path: Path, pixels: Normalisation, samples: Samples) -> None:
     """The arguments are those of `Engine.load`."""
-    core = ov.Core()
     try:
-        fits = fits_for(core, taking_pixels(core.read_model(path), pixels), samples)
+        fits = fits_for(CORE, taking_pixels(CORE.read_model(path), pixels), samples)
     except RuntimeError as error:
         raise unusable(path, error) from error
     if not fits:

@@ -17,6 +17,9 @@ from ocrcli.engines.quantising import quantised
 from ocrcli.engines.subpixel import enlarge_last
 
 FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
+#: Never make another. A core gives its thread a stack for signal handlers, and unmaps that when it is freed.
+#: If that happens on another thread, or out of order, the next signal kills the process.
+CORE = ov.Core()
 
 
 class OpenVinoEngine:
@@ -25,7 +28,7 @@ class OpenVinoEngine:
 
     def __init__(self, threads: int, streams: int, exact: bool, int8: Int8 = "never") -> None:
         """`streams` calls run side by side and share the threads."""
-        self._core = ov.Core()
+        self._core = CORE
         self._threads, self.streams, self.int8 = threads, streams, int8
         # OpenVINO's own default says where bfloat16 is fast; some processors only emulate it.
         bfloat16 = not exact and self._core.get_property("CPU", "INFERENCE_PRECISION_HINT") == ov.Type.bf16
@@ -144,7 +147,7 @@ def _initialise_bindings() -> None:
     for kind in (np.float32, np.float64):  # older NumPy warns if it measures these with denormals off
         np.finfo(kind)
     value = ov.opset13.parameter([1], np.float32)
-    network = ov.Core().compile_model(ov.Model(ov.opset13.relu(value), [value]), "CPU", FLOAT32)
+    network = CORE.compile_model(ov.Model(ov.opset13.relu(value), [value]), "CPU", FLOAT32)
     _Network([network.create_infer_request()], best_class=False)(np.zeros(1, np.float32))
 
 

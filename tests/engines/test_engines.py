@@ -1,5 +1,7 @@
 """The OpenVINO engine and the PyTorch engine."""
 
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -100,3 +102,16 @@ def test_bfloat16_only_where_openvino_would_choose_it(default, exact, used, monk
     properties = {"INFERENCE_PRECISION_HINT": default, "OPTIMIZATION_CAPABILITIES": ["BF16"]}
     monkeypatch.setattr(ov.Core, "get_property", lambda self, device, name: properties[name])
     assert OpenVinoEngine(1, 1, exact)._config["INFERENCE_PRECISION_HINT"] == used
+
+
+def test_signals_are_handled_after_another_thread_has_freed_an_engine():
+    code = """
+import signal, threading, ocrcli
+from ocrcli.engines.openvino_engine import OpenVinoEngine
+engines = [OpenVinoEngine(1, 1, exact=False)]
+(freeing := threading.Thread(target=engines.clear)).start()
+freeing.join()
+signal.signal(signal.SIGTERM, lambda *_: print("handled"))
+signal.raise_signal(signal.SIGTERM)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "handled\n"

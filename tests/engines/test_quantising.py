@@ -8,6 +8,7 @@ import pytest
 
 import ocrcli
 from ocrcli.engines import Samples
+from ocrcli.engines.openvino_engine import CORE
 from ocrcli.engines.quantising import quantised
 from support import ocr, written
 
@@ -33,7 +34,7 @@ def is_int8(model):
 
 
 def answers(model):
-    return ov.Core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(INPUTS)[0].copy()
+    return CORE.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(INPUTS)[0].copy()
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def cache(tmp_path, monkeypatch):
 
 
 def test_it_answers_nearly_as_float32_does(cache):
-    model = quantised(ov.Core(), classifier(), Samples("a", lambda: INPUTS))
+    model = quantised(CORE, classifier(), Samples("a", lambda: INPUTS))
     assert is_int8(model)
     assert (answers(model).argmax(-1) == answers(classifier()).argmax(-1)).mean() > 0.97
 
@@ -52,12 +53,12 @@ def test_a_network_that_disagrees_stays_as_it_is(cache):
     unlike = INPUTS.copy()
     unlike[::2] /= 20  # those that it is measured on
     for make in (lambda: unlike, None):  # the verdict is kept
-        assert not is_int8(quantised(ov.Core(), classifier(), Samples("a", make)))
+        assert not is_int8(quantised(CORE, classifier(), Samples("a", make)))
 
 
 def test_a_kept_a_damaged_and_a_missing_cache_give_the_same_network(cache, monkeypatch):
     def run(make):
-        return answers(quantised(ov.Core(), classifier(), Samples("a", make)))
+        return answers(quantised(CORE, classifier(), Samples("a", make)))
 
     first = run(lambda: INPUTS)
     np.testing.assert_array_equal(run(None), first)

@@ -3,6 +3,7 @@ import openvino as ov
 import openvino.opset13 as op
 import pytest
 
+from ocrcli.engines.openvino_engine import CORE
 from ocrcli.engines.subpixel import enlarge_last
 
 pytestmark = pytest.mark.fast
@@ -26,7 +27,7 @@ def head(kernels, stride=None, shift=(1, -1, 1, 1)):
 
 def answer(model):
     features = np.random.default_rng(1).normal(size=(1, 3, 1, 7)).astype(np.float32)
-    return ov.Core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(features)[0]
+    return CORE.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(features)[0]
 
 
 @pytest.mark.parametrize(
