@@ -16,6 +16,7 @@ from ocrcli.models.choice import ChosenModel, ModelChoice
 from ocrcli.reading.pool import Pool
 
 CALM_ROUNDS = 30  # After this many calls of `tidy` without a need for it, a loaded model is given up.
+RENEWAL_REQUESTS = 50  # So many varied requests can leave hundreds of megabytes in the networks' caches.
 
 
 @dataclass(eq=False)
@@ -23,6 +24,7 @@ class _Loaded:
     pool: Pool
     users: int = 0
     idle_rounds: int = 0
+    requests: int = 0
 
 
 class Models:
@@ -37,7 +39,7 @@ class Models:
         self._languages: dict[tuple[str, ...], _Loaded] = {}
         self._retired: list[_Loaded] = []
         self._lending, self._fetching = threading.Lock(), threading.Lock()
-        self._follows_load = self.chosen.device.name == "cpu" and self.chosen.device.threads > 1
+        self._may_reload = self.chosen.device.name == "cpu"
         self._is_under_load, self._rounds_since_load = False, CALM_ROUNDS
 
     @contextmanager
@@ -49,6 +51,7 @@ class Models:
             else:
                 loaded = self._languages[key] = self._languages.get(key) or _Loaded(Pool(chosen))
             loaded.users, loaded.idle_rounds = loaded.users + 1, 0
+            loaded.requests += 1
         try:
             yield loaded.pool
         finally:
@@ -57,8 +60,9 @@ class Models:
 
     def tidy(self) -> bool:
         """Suit the model to the load, and drop what is no longer used. Tell whether anything was dropped."""
-        self._follow_load()
+        self._reload_if_due()
         with self._lending:
+            self._own.idle_rounds += not self._own.users
             for key, loaded in list(self._languages.items()):
                 loaded.idle_rounds += not loaded.users
                 if loaded.idle_rounds >= CALM_ROUNDS:
@@ -69,19 +73,21 @@ class Models:
             loaded.pool.close()
         return bool(unused)
 
-    def _follow_load(self) -> None:
+    def _reload_if_due(self) -> None:
         """A network's cores per page are fixed when it is compiled, so another load needs another copy.
 
+        A copy that has done much work is also replaced when it is idle, since only that empties its caches.
         Requests go on with the old copy while the new one is loaded, and the old one is then dropped.
         """
         self._rounds_since_load = 0 if self._own.users > 1 else self._rounds_since_load + 1
-        under_load = self._rounds_since_load < CALM_ROUNDS
-        if not self._follows_load or under_load == self._is_under_load:
+        under_load = self._rounds_since_load < CALM_ROUNDS and self.chosen.device.threads > 1
+        has_grown = self._own.requests >= RENEWAL_REQUESTS and self._own.idle_rounds >= CALM_ROUNDS
+        if not (self._may_reload and (has_grown or under_load != self._is_under_load)):
             return
         try:
             suited = _Loaded(_warm_pool(self.chosen, under_load))
         except Exception as error:  # The weights may have been moved. The loaded copy still works.
-            self._follows_load = False
+            self._may_reload = False
             self._notify(f"The model can't be loaded again, so it stays as it is: {describe(error)}.")
             return
         with self._lending:

@@ -10,7 +10,7 @@ from ocrcli.catalog import Script
 from ocrcli.errors import UsageError
 from ocrcli.models.choice import ModelChoice
 from ocrcli.plugin import Task
-from ocrcli.server.models import CALM_ROUNDS, Models
+from ocrcli.server.models import CALM_ROUNDS, RENEWAL_REQUESTS, Models
 from support import ROOT
 
 
@@ -57,6 +57,23 @@ def test_one_copy_is_held_whatever_the_load(fakes):
     assert (models.tidy(), copies_of(fakes.Shade) - others, first()) == (True, 1, None)
     calm_down(models)
     assert (copies_of(fakes.Shade) - others, second()) == (1, None)
+
+
+@pytest.mark.usefixtures("fakes")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_copy_is_renewed_once_it_has_worked_much_and_is_idle(threads):
+    first = pool_of(models := models_of("shade", threads))
+    for _ in range(2):
+        calm_down(models)
+    for _ in range(RENEWAL_REQUESTS + CALM_ROUNDS):
+        assert pool_of(models)() is first()
+        models.tidy()
+    calm_down(models)
+    assert first() is None
+    second = pool_of(models)
+    for _ in range(2):
+        calm_down(models)
+    assert second() is pool_of(models)()
 
 
 def test_a_model_that_can_not_be_loaded_again_is_kept(fakes, monkeypatch):
