@@ -13,7 +13,7 @@ from ocrcli.errors import InputError, OcrError, UsageError, describe
 from ocrcli.inputs.kinds import is_pdf_file
 
 ANSWER_SECONDS = 600
-_FORMATS = {(".txt",): "text", (".tsv",): "tsv"}
+_FORMATS: dict[tuple[str, ...], str] = {(".txt",): "text", (".tsv",): "tsv"}
 _CONNECTIONS = {"http": HTTPConnection, "https": HTTPSConnection}
 _HINT = "Check that OCR_SERVER is the address of a running `ocr serve`, or unset it."
 
