@@ -1,8 +1,6 @@
 import importlib.metadata
 import os
 import shutil
-import subprocess
-import sys
 
 import onnx
 import pytest
@@ -66,17 +64,3 @@ def weights_dir(tmp_path_factory):
 @pytest.fixture(scope="session")
 def reader(weights_dir):
     return ocrcli.load(weights_dir=weights_dir, device="cpu")
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_handlecrashitem(crashitem, report):
-    """Late in a run, a worker sometimes dies for an unknown reason, under a different test each time.
-
-    That test gets one run in a process of its own, so one that really crashes or fails still counts.
-    """
-    alone = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", crashitem], capture_output=True, check=False
-    )
-    if alone.returncode == 0:
-        report.outcome, report.when, report.longrepr = "passed", "call", None
-        print(f"\nA worker died under {crashitem}, which then passed alone.", file=sys.stderr)

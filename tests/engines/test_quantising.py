@@ -57,7 +57,7 @@ def test_a_detector_with_padded_inputs_of_both_signs_keeps_its_map_up_to_the_edg
         logits = op.convolution(pixels, op.constant(kernel), [1, 1], [1, 1], [1, 1], [1, 1])
         return ov.Model(op.sigmoid(logits), [pixels])
 
-    model = quantised(ov.Core(), detector(), Samples("a", lambda: INPUTS, throughout=True))
+    model = quantised(CORE, detector(), Samples("a", lambda: INPUTS, throughout=True))
     assert is_int8(model)
     np.testing.assert_allclose(answers(model)[::2], answers(detector())[::2], atol=0.05)
 
