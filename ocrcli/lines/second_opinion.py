@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ocrcli.arrays import Pixels
-from ocrcli.lines.line import DOUBT, DOUBTFUL, FIRM_DETECTION, SURE, Line
+from ocrcli.lines.line import DOCUMENT_LINES, DOUBT, DOUBTFUL, FIRM_DETECTION, SURE, Line
 from ocrcli.lines.scripts.strays import SIGN_LIKE
 from ocrcli.plugin import Reading, Recogniser
 from ocrcli.results import UNREAD
@@ -16,6 +16,7 @@ LEAST_PIXELS = 16  # of a line's height: on smaller print the heavy recogniser i
 # A word's likelihood is the product of its characters' scores.
 LEAST_SURE = 0.75  # a less likely word is in doubt
 LEAST_SURE_FIGURE = 0.9  # a word with a digit needs more, since no spelling settles it
+IN_PRINT = (0.3, 0.6)  # those two on a page of print, where the heavy recogniser is seldom better
 BETTER_BY = 0.3  # the heavy recogniser is surer of its mistakes, so its reading must be this much likelier
 LESS_DOUBT = 30  # or have so many times less doubt
 HARD_PAGE = 0.3  # with this share of its characters in doubt, as in handwriting, any likelier reading wins
@@ -42,12 +43,14 @@ def with_second_opinion(
 ) -> list[Line]:
     """`heavy` is called only if there are doubts. In a photo most are clutter, so only Han counts there."""
     asked = [line for line in lines if on_paper or line.reading.script or UNREAD in line.reading.characters]
-    doubts = [(line, doubt) for line in asked for doubt in _doubts(line)]
+    doubts = [(line, doubt) for line in asked for doubt in _doubts(line, LEAST_SURE, LEAST_SURE_FIGURE)]
+    doubted = sum(doubt.last - doubt.first for _, doubt in doubts)
+    is_hard = doubted > HARD_PAGE * sum(len(line.reading.characters) for line in lines)
+    if len(lines) >= DOCUMENT_LINES and not is_hard:
+        doubts = [(line, doubt) for line in dict(doubts) for doubt in _doubts(line, *IN_PRINT)]
     if not doubts:
         return list(lines)
     seconds = heavy().read(image, [line.band.section(doubt.start, doubt.stop) for line, doubt in doubts])
-    doubted = sum(doubt.last - doubt.first for _, doubt in doubts)
-    is_hard = doubted > HARD_PAGE * sum(len(line.reading.characters) for line in lines)
     margin = 0 if is_hard else BETTER_BY
     readings = {line: line.reading for line in lines}
     # Later parts go first, so that the earlier ones keep their places.
@@ -59,7 +62,7 @@ def with_second_opinion(
     return [Line(line.found, reading) for line, reading in readings.items()]
 
 
-def _doubts(line: Line) -> Iterator[_Doubt]:
+def _doubts(line: Line, least_sure: float, least_sure_figure: float) -> Iterator[_Doubt]:
     reading = line.reading
     whole = _Doubt(0, len(reading.characters), 0, 1)
     if not reading.text:
@@ -74,7 +77,7 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
     if line.band.height < LEAST_PIXELS:
         return
     at_holes = _beside_holes(line)
-    if likelihood(reading) >= LEAST_SURE_FIGURE and not at_holes:
+    if likelihood(reading) >= least_sure_figure and not at_holes:
         return
     places = range(len(reading.characters))
     words = [list(word) for gap, word in groupby(places, lambda at: reading.characters[at] == " ") if not gap]
@@ -82,7 +85,7 @@ def _doubts(line: Line) -> Iterator[_Doubt]:
     def is_doubtful(word: list[int]) -> bool:
         if any(reading.characters[at] in _OURS_ALONE and reading.scores[at] > DOUBT for at in word):
             return False
-        needed = LEAST_SURE_FIGURE if any(reading.characters[at].isdigit() for at in word) else LEAST_SURE
+        needed = least_sure_figure if any(reading.characters[at].isdigit() for at in word) else least_sure
         return math.prod(reading.scores[at] for at in word) < needed or not at_holes.isdisjoint(word)
 
     for doubtful, group in groupby(words, is_doubtful):
