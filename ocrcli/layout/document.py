@@ -9,6 +9,7 @@ from statistics import median
 
 from ocrcli.arrays import Pixels
 from ocrcli.geometry.polygons import extent
+from ocrcli.layout.bullets import with_bullets
 from ocrcli.layout.code import code_spans, typed_code_spans
 from ocrcli.layout.columns import columns_of
 from ocrcli.layout.figures import figures_among
@@ -143,7 +144,7 @@ class DocumentLayout:
         yield from waiting
 
     def _paragraphs(self, rows: RunRows) -> Iterator[Part]:
-        return (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(list(map(self._measured, rows))))
+        return (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(list(map(self._measured, with_bullets(rows, self._page)))))
 
     def _measured(self, row: list[TextRun]) -> Row:
         ink, face = self._page.type_of(row), self.regions[max(row, key=lambda run: run.width).members[0]].face
