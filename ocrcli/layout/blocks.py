@@ -7,12 +7,12 @@ from itertools import count, groupby, pairwise
 from ocrcli.layout.code import indented
 from ocrcli.layout.frame import Frame
 from ocrcli.layout.levels import HeadingLevels
-from ocrcli.layout.paragraphs import is_full
 from ocrcli.layout.parts import Part
 from ocrcli.layout.patterns import BULLET, LABEL, LEADER
 from ocrcli.layout.reflow import Vocabulary, reflowed
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.tables.grid import Table
+from ocrcli.layout.text_rows import is_full
 from ocrcli.results import Block, Cell, Kind, Region
 
 

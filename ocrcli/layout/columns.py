@@ -13,6 +13,7 @@ from ocrcli.layout.runs import TextRun, enclosing
 
 EDGES_TRIED = 12  # the most common left edges, which are tried as gutters
 PROSE_ASPECT = 7.5  # width over height: about four words
+NARROW_ASPECT = 5  # is enough for three lines that show no sign of a form
 RECENT_STACKS = 24  # a line is tried under only so many stacks, so that large tables stay fast
 
 
@@ -133,7 +134,8 @@ def _are_columns(left: list[Stack], right: list[Stack]) -> bool:
 
 
 def _is_long(lines: list[TextRun]) -> bool:
-    return median(line.width / line.height for line in lines) >= PROSE_ASPECT
+    is_plain = len(lines) > 2 and not any(sign in line.text for line in lines for sign in ":：☐☑")
+    return median(line.width / line.height for line in lines) >= (NARROW_ASPECT if is_plain else PROSE_ASPECT)
 
 
 def _prose_share(stacks: list[Stack]) -> float:
@@ -146,7 +148,7 @@ def _is_prose(lines: list[TextRun]) -> bool:
     if len(lines) < 2 or not _is_long(lines):
         return False
     labels = sum(line.text.endswith((":", "：")) for line in lines)
-    capitals = sum(line.text[:1].isupper() for line in lines)
+    capitals = sum(line.text[:1].isupper() and not line.text.isupper() for line in lines)
     are_cells = capitals >= max(0.9 * len(lines), 3) or 2 * labels >= len(lines)
     return median((b.top - a.bottom) / a.height for a, b in pairwise(lines)) < 1 and not are_cells
 

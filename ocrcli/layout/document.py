@@ -12,6 +12,7 @@ from ocrcli.geometry.polygons import extent
 from ocrcli.layout.bullets import with_bullets
 from ocrcli.layout.code import code_spans, typed_code_spans
 from ocrcli.layout.columns import columns_of
+from ocrcli.layout.fields import with_fields
 from ocrcli.layout.figures import figures_among
 from ocrcli.layout.formulas import formula_spans
 from ocrcli.layout.frame import Frame
@@ -20,7 +21,7 @@ from ocrcli.layout.gutters import after_gutters, cut_before
 from ocrcli.layout.initials import with_initials
 from ocrcli.layout.line_numbers import line_numbers
 from ocrcli.layout.panes import panes_of
-from ocrcli.layout.paragraphs import Row, paragraphs_of
+from ocrcli.layout.paragraphs import paragraphs_of
 from ocrcli.layout.parts import Part
 from ocrcli.layout.patterns import is_figure
 from ocrcli.layout.roles import MARGIN_SHARE, is_whole_page, with_roles
@@ -29,6 +30,7 @@ from ocrcli.layout.rules import Rules
 from ocrcli.layout.runs import TextRun, enclosing, join_runs
 from ocrcli.layout.tables.finding import Found, TableFinder
 from ocrcli.layout.tables.phrases import Phrase, phrases_of
+from ocrcli.layout.text_rows import Row
 from ocrcli.results import UNREAD, Kind, Region
 
 RunRows = list[list[TextRun]]
@@ -74,12 +76,12 @@ class DocumentLayout:
         runs = self._with_wholes(runs, map(_table, finder.ruled(runs)))
         figures = figures_among([run for run in runs if run not in self._wholes], self._page)
         runs = self._with_wholes(runs, (_unmeasured(Kind.FIGURE, rows_of(each)) for each in figures))
-        columns = [
-            column for pane in panes_of(runs, self._page) for column in columns_of(pane, self._is_code)
-        ]
-        parts = with_roles(
-            [part for each in columns for part in self._in_column(each, finder)], self._page.box
-        )
+        panes = panes_of(with_fields(runs), self._page)
+        columns = [column for pane in panes for column in columns_of(pane, self._is_code)]
+        stretches = [part for each in columns for part in self._in_column(each, finder)]
+        grouped = iter(paragraphs_of([each.rows for each in stretches if each.kind is Kind.PARAGRAPH]))
+        divided = (next(grouped) if each.kind is Kind.PARAGRAPH else [each] for each in stretches)
+        parts = with_roles([part for own in divided for part in own], self._page.box)
         return parts + ([_unmeasured(Kind.LINE_NUMBERS, [numbers])] if numbers else [])
 
     def _phrases(self, run: TextRun) -> list[Phrase]:
@@ -111,14 +113,14 @@ class DocumentLayout:
         runs = [run for row in rows for run in row]
         for each in self._around_wholes(self._with_wholes(runs, map(_table, finder.unruled(runs)))):
             if not isinstance(each, Part):
-                yield from self._paragraphs(each)
+                yield self._text(each)
             elif each.table and self._is_foot(each):
                 xs = each.table.xs
                 placed = sorted(
                     ((bisect(xs, run.left + self._unit), run) for run in each.members), key=_first
                 )
                 for _, own in groupby(placed, _first):
-                    yield from self._paragraphs(rows_of([run for _, run in own]))
+                    yield self._text(rows_of([run for _, run in own]))
             else:
                 yield each
 
@@ -143,12 +145,13 @@ class DocumentLayout:
         yield from [rows] * bool(rows)
         yield from waiting
 
-    def _paragraphs(self, rows: RunRows) -> Iterator[Part]:
-        return (Part(Kind.PARAGRAPH, own) for own in paragraphs_of(list(map(self._measured, with_bullets(rows, self._page)))))
+    def _text(self, rows: RunRows) -> Part:
+        """Rows that are yet to be divided into paragraphs."""
+        return Part(Kind.PARAGRAPH, list(map(self._measured, with_bullets(rows, self._page))))
 
     def _measured(self, row: list[TextRun]) -> Row:
         ink, face = self._page.type_of(row), self.regions[max(row, key=lambda run: run.width).members[0]].face
-        return Row(row, replace(ink, size=face.size) if face else ink)
+        return Row(row, ink._replace(size=face.size) if face else ink)
 
     def _is_code(self, run: TextRun) -> bool:
         regions = (self.regions[index] for index in run.members)

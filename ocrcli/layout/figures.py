@@ -18,7 +18,7 @@ MAX_TEXT_SHARE = 0.25  # of a figure's area; a frame around text has more
 MIN_TICKS = 4
 # Lengths, in line heights.
 MIN_SIDE_HEIGHTS = 4
-CAPTION_HEIGHTS = 4  # the widest gap between a figure and its caption
+CAPTION_HEIGHTS = 8  # the widest gap between a figure and its caption
 LABEL_HEIGHTS = 2  # and between a figure and a label outside it
 _TICK = re.compile(r"[$€£]?(-?\d{1,9}(?:\.\d+)?)%?")
 

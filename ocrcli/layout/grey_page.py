@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from typing import Self
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -28,11 +28,12 @@ PIECE_HEIGHTS = 8  # a long line may slope, so it is measured in pieces of this 
 MAX_PIECES = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Type:
+class Type(NamedTuple):
     size: float  # of an em
     weight: float  # the width of its strokes; 0 if it could not be measured
     baseline: float
+    shade: float = 0  # of its ink less that of its paper, from -1 for black on white to 1
+    slant: float = 0  # above 0 for italics
 
     @classmethod
     def around(cls, run: TextRun) -> Self:
@@ -90,13 +91,14 @@ class GreyPage:
         measures = list(filter(None, map(_body, np.array_split(patch, count, axis=1))))
         if not measures:
             return Type.around(run)
-        height, weight, base = (median(each) / self.scale for each in zip(*measures, strict=True))
+        *lengths, shade, slant = map(median, zip(*measures, strict=True))
+        height, weight, base = (each / self.scale for each in lengths)
         small = sum(map(str.islower, run.text)) / max(len(run.text.replace(" ", "")), 1)
         # Where small letters and capitals mix, either may have set the height, and the outline decides.
         ems = [X_HEIGHT] * (small > 0.2) + [CAP_HEIGHT] * (small < 0.72)
         sizes = (height / each for each in ([HAN_HEIGHT] if is_cjk(run.text) else ems))
         size = min(sizes, key=lambda size: abs(size - 1.1 * run.height))
-        return Type(size, weight, base + rows.start / self.scale + self.origin[1])
+        return Type(size, weight, base + rows.start / self.scale + self.origin[1], shade, slant)
 
 
 def _shrunk(pixels: Pixels, points: Array, scale: float) -> tuple[Array, Array, Array]:
@@ -115,8 +117,8 @@ def _shrunk(pixels: Pixels, points: Array, scale: float) -> tuple[Array, Array, 
     return np.vstack(bands), low, small / (high - low)
 
 
-def _body(patch: Array) -> tuple[float, float, float] | None:
-    """The height of the letters' main body, the width of their strokes, and their baseline, in pixels."""
+def _body(patch: Array) -> tuple[float, ...] | None:
+    """The height of the letters' main body, then the rest of their `Type`, in pixels."""
     if min(patch.shape) < 6:
         return None
     values = patch.astype(np.float32)
@@ -135,8 +137,11 @@ def _body(patch: Array) -> tuple[float, float, float] | None:
     core = values[top + (bottom - top) // 4 : bottom - (bottom - top) // 4]
     ranked = np.sort(values[:, ::3], axis=None)
     low, background, high = ranked[[len(ranked) * percent // 100 for percent in (3, 50, 97)]].tolist()
-    is_light_on_dark = high - background > background - low
-    ink = np.clip(
-        (core - background) / (high - background + 1 if is_light_on_dark else low - background - 1), 0, 1
-    )
-    return max(height, 1), float(ink.sum() / max(np.abs(np.diff(ink, axis=1)).sum() / 2, 1)), float(bottom)
+    contrast = high - background + 1 if high - background > background - low else low - background - 1
+    ink = np.clip((core - background) / contrast, 0, 1)
+    across = np.diff(ink, axis=1)
+    weight = ink.sum() / max(np.abs(across).sum() / 2, 1)
+    # The edges of a leaning stroke move sideways from one row of pixels to the next.
+    lean = np.vdot(across[1:, :-1], across[:-1, 1:]) - np.vdot(across[1:, 1:], across[:-1, :-1])
+    slant = lean / (np.vdot(across, across) + 1)
+    return max(height, 1), float(weight), float(bottom), contrast / 255, float(slant)

@@ -24,6 +24,7 @@ ROWS_AT_ONCE = 5  # whose pixels are compared together; few, since a page may be
 FLUSH_HEIGHTS = 0.3  # how far a line's start may be from its column's edge
 MIN_COLUMN_HEIGHTS = 7  # the least width of a column
 MIN_BLANK_HEIGHTS = 0.3  # the least width of the blank paper that runs straight down a gutter
+END_GAP_SHARE = 0.7  # of a gutter's usual width, which its first and last rows must have
 EDGES_TRIED = 12
 
 
@@ -58,7 +59,10 @@ def _after_gutters(rows: list[list[TextRun]], page: GreyPage) -> Iterator[TextRu
             flush = [(row, at) for row, at in clear if abs(row[at].left - edge) <= 1.5 * step]
             is_gutter = len(flush) >= max(MIN_ROWS, 0.6 * len(clear)) and _is_prose(flush, unit)
             if is_gutter and _is_open([row[at] for row, at in flush], edge, page):
-                yield from (row[at] for row, at in clear)
+                # A line across both columns, just above or below them, may have a space over the gutter.
+                gaps = [row[at].left - row[at - 1].right for row, at in clear]
+                first, last = (gaps[end] < END_GAP_SHARE * median(gaps) for end in (0, -1))
+                yield from (row[at] for row, at in clear[first : len(clear) - last])
 
 
 def _crosses(x: float, slack: float, found: tuple[list[TextRun], int]) -> bool:

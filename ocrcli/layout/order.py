@@ -17,10 +17,11 @@ from ocrcli.layout.columns import columns_of
 from ocrcli.layout.document import DocumentLayout
 from ocrcli.layout.frame import Frame
 from ocrcli.layout.grey_page import Type
-from ocrcli.layout.paragraphs import Row, paragraphs_of
+from ocrcli.layout.paragraphs import paragraphs_of
 from ocrcli.layout.parts import Part
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.runs import Stroke, join_runs, run_of
+from ocrcli.layout.text_rows import Row
 from ocrcli.results import Block, Kind, Region
 from ocrcli.writing.bidi import is_right_to_left
 
@@ -67,11 +68,11 @@ def laid_out(regions: Sequence[Region], pixels: Pixels | None = None, *, on_pape
         document = DocumentLayout(regions, frame, pixels)
         regions, frame, parts = document.regions, document.frame, document.parts()
     else:
-        columns = (
+        columns = [
             [Row(row, Type.around(row[0])) for row in rows_of(column)]
             for column in columns_of(join_runs(strokes))
-        )
-        parts = [Part(Kind.PARAGRAPH, rows) for column in columns for rows in paragraphs_of(column)]
+        ]
+        parts = [Part(Kind.PARAGRAPH, part.rows) for own in paragraphs_of(columns) for part in own]
     return Layout(*finished(parts, regions, frame), round(math.degrees(rotation), 1) % 360)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ocrcli.layout.grey_page import Type
-from ocrcli.layout.paragraphs import Row, usual_type
 from ocrcli.layout.runs import TextRun, enclosing
 from ocrcli.layout.tables.grid import Table
+from ocrcli.layout.text_rows import Row, usual_type
 from ocrcli.results import Kind
 
 

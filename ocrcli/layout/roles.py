@@ -6,44 +6,41 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ocrcli.layout.grey_page import Type
-from ocrcli.layout.paragraphs import usual_type
 from ocrcli.layout.parts import Part
 from ocrcli.layout.patterns import (
     BULLET,
     CAPTION,
     ENUMERATOR,
-    LEADER,
-    NOTE,
     RAISED,
     SECTION,
     ends_sentence,
     runs_on,
 )
 from ocrcli.layout.runs import TextRun
+from ocrcli.layout.text_rows import is_full, usual_type
 from ocrcli.results import UNREAD, Kind
 
-HEADING_SIZE_RATIO, HEADING_WEIGHT_RATIO = 1.22, 1.18  # to the body text; either makes a heading
 FOOTNOTE_SIZE_RATIO = 0.93
-MAX_HEADING_CHARACTERS = 140
 MARGIN_SHARE = 0.11  # of a page's height, in which running heads and feet stand
 NUMBER_MARGIN_SHARE = 0.18  # and in which a page's number alone may
 MIN_PAGE_EMS = 30  # a lower picture is a crop or a slide, and has no running head
 _PAGE_NUMBER = re.compile(r"^\W*(?:page )?(?:\d{1,5}|[ivxl]+)(?: |\W*$)|[ /-]\d{1,5}\W*$", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"(?:\d{1,3}[.)]?|[*†‡§]+\)?) ?[^\d\s.,]")
+_PROSE = (Kind.PARAGRAPH, Kind.HEADING)
 _BEFORE_NOTES = (Kind.PARAGRAPH, Kind.LIST_ITEM, Kind.FORMULA, Kind.CODE)  # after a table, it is the table's
 _LAST = {Kind.FOOTNOTE: 1, Kind.RUNNING_FOOT: 2}  # these follow the page's text, in this order
 
 
 def with_roles(parts: Sequence[Part], page: TextRun) -> list[Part]:
-    prose = [part for part in parts if part.kind is Kind.PARAGRAPH]
+    prose = [part for part in parts if part.kind in _PROSE]
     if not prose:
         return list(parts)
     rows = [row for part in prose for row in part.rows]
     body = usual_type([row for row in rows if UNREAD not in row.text] or rows)
     if is_whole_page(page, body.size):
         _mark_running(parts, page, body)
-    for part, following in zip(prose, [*prose[1:], None], strict=True):
-        part.kind = _kind(part, following, body) if part.kind is Kind.PARAGRAPH else part.kind
+    for part in prose:
+        part.kind = _kind(part) if part.kind in _PROSE else part.kind
     _mark_footnotes(parts, page, body)
     joined: list[Part] = []
     for part in sorted(parts, key=lambda part: _LAST.get(part.kind, 0)):
@@ -66,6 +63,9 @@ def _mark_flow(text: Sequence[Part], parts: Sequence[Part], body: Type) -> None:
         if before and before.kind in (Kind.PARAGRAPH, Kind.LIST_ITEM) and part.kind is Kind.PARAGRAPH:
             is_divided = part.box.left > before.box.right - body.size or places[part] > places[before] + 1
             is_alike = len(before.rows) > 1 and 0.85 < part.type.size / before.type.size < 1.18
+            # After a short last line, only a start in lower case shows that the sentence goes on.
+            is_cut_off = is_full(before.rows[-1], part.rows[0], before.box.right)
+            is_divided &= is_cut_off or part.box.text[:1].islower()
             part.continues = is_divided and is_alike and runs_on(before.box.text, part.box.text)
         if not part.continues:
             left = part.rows[0].box.left
@@ -87,41 +87,15 @@ def _belong_together(a: Part, b: Part, body: Type) -> bool:
     )
 
 
-def _kind(part: Part, following: Part | None, body: Type) -> Kind:
+def _kind(part: Part) -> Kind:
     text = part.box.text
     if CAPTION.match(text) and not re.match(r"\S+ \S+ [a-z]+s ", text):  # not "Table 2 shows"
         return Kind.CAPTION
-    if not (has_bullet := BULLET.match(text)) and _is_heading(part, following, body):
+    # The type of unread text was measured on what may be a picture.
+    is_worded = sum(map(str.isalpha, text)) > 1 and UNREAD not in text and "=" not in text
+    if part.kind is Kind.HEADING and is_worded and not BULLET.match(text):
         return Kind.HEADING
-    return Kind.LIST_ITEM if has_bullet or ENUMERATOR.match(text) else Kind.PARAGRAPH
-
-
-def _is_heading(part: Part, following: Part | None, body: Type) -> bool:
-    text, rows = part.box.text, part.rows
-    if len(rows) > 4 or len(text) > MAX_HEADING_CHARACTERS or LEADER.search(text):
-        return False
-    in_parts = any(len(row.runs) > 2 or row.box.width > 1.6 * sum(r.width for r in row.runs) for row in rows)
-    if in_parts or sum(map(str.isalpha, text)) < max(2, len(text) / 2.5):
-        return False
-    if NOTE.match(text) or text[0].islower() or text[0] in "☐☑" or text.endswith((",", ";", "，")):
-        return False
-    if UNREAD in text or "=" in text:  # its type was measured on what may be a picture or a formula
-        return False
-    size, weight = part.type.size / body.size, part.type.weight / body.weight
-    if size > 1.5:
-        return True
-    if text.endswith((".", "。", "?)", "]")) or len(rows) > 3 or size < 0.8 or not following:
-        return False
-    leads = len(following.box.text) > 40
-    numbered = bool(SECTION.match(text)) and not ENUMERATOR.match(text)
-    numbered &= "." in text.split()[0] or max(size, weight) > 1.05  # a bare number may be a quantity
-    stands_out = numbered or text.isupper() or min(size, weight) > 1.08
-    if len(rows) == 1 and len(following.rows) > 1 and following.rows[0].is_long and not text.endswith(":"):
-        words = [word for word in text.split() if len(word) > 3]
-        is_title = 0 < len(words) < 7 and all(word[0].isupper() for word in words) and "," not in text
-        stands_out |= size > 1.12 or (is_title and size > 0.95)
-    is_larger = size > HEADING_SIZE_RATIO or weight > HEADING_WEIGHT_RATIO
-    return is_larger or (leads and len(text) < 60 and stands_out)
+    return Kind.LIST_ITEM if BULLET.match(text) or ENUMERATOR.match(text) else Kind.PARAGRAPH
 
 
 def _mark_footnotes(parts: Sequence[Part], page: TextRun, body: Type) -> None:
@@ -153,7 +127,7 @@ def _mark_running(parts: Sequence[Part], page: TextRun, body: Type) -> None:
             text = part.box.text
             margin = (NUMBER_MARGIN_SHARE if text.isdecimal() else MARGIN_SHARE) * page.height
             is_outer = near < reach < margin and inner - reach > 0.7 * body.size
-            if not is_outer or part.kind is not Kind.PARAGRAPH or len(part.rows) > 1:
+            if not is_outer or part.kind not in _PROSE or len(part.rows) > 1:
                 continue
             size, weight = part.type.size / body.size, part.type.weight / body.weight
             is_plain = size < 1.03 and weight < 1.1 and text[-1:] not in ".:"

@@ -236,6 +236,10 @@ def test_lines_are_cut_at_a_narrow_gutter():
     assert [region.text[:3] for region in two_halves([14] * 6, [0] * 6)] == ["the"] * 6 + ["Mar"] * 6
 
 
+def test_a_line_across_two_columns_is_not_cut_at_their_gutter():
+    assert [region.text[:3] for region in two_halves([6] + [16] * 6, [0] * 7)] == ["the"] * 7 + ["Mar"] * 6
+
+
 def test_a_river_through_a_justified_paragraph_is_no_gutter():
     assert len(two_halves([10] * 6, [0, 0, 5, -5, 0, 0])) == 6
 
@@ -365,6 +369,63 @@ def test_a_letters_foot_is_read_column_by_column():
     sheet.table(foot, 1250, xs=(100, 380, 680, 900), pitch=28)
     texts = [block.text.split("\n") for block in sheet.layout().blocks[1:]]
     assert texts == [list(column) for column in zip(*foot, strict=True)]
+
+
+def form(rows, sizes=(22, 22)):
+    sheet = Sheet()
+    for number, row in enumerate(rows):
+        for x, text in zip((100, 400, 700), row, strict=True):
+            if text:
+                sheet.write(text, x, 300 + 80 * (number // 2) + 30 * (number % 2), sizes[number % 2])
+    return sheet.layout()
+
+
+@pytest.mark.parametrize(("colon", "size"), [(":", 22), ("", 15)])
+def test_a_label_above_its_value_is_read_with_it(colon, size):
+    labels = [
+        [each + colon for each in row] for row in (("Name", "Title", "Born"), ("Street", "Town", "Code"))
+    ]
+    values = [["Mira Hollin", "", "3 May 1980"], ["14 Quay Street", "Marrow", "4471"]]
+    layout = form([labels[0], values[0], labels[1], values[1]], (size, 22))
+    fields = (pair for rows in zip(labels, values, strict=True) for pair in zip(*rows, strict=True))
+    assert [region.text for region in layout.regions] == [text for pair in fields for text in pair if text]
+
+
+def test_a_tables_small_head_is_no_row_of_labels():
+    sheet = Sheet()
+    for x, text in zip((116, 336, 556), ROWS[0], strict=True):
+        sheet.write(text, x, 296, 15)
+    sheet.table(ROWS[1:], 300, pitch=32)
+    assert [grid_of(block) for block in sheet.layout().blocks] == [ROWS]
+
+
+@pytest.mark.parametrize(("marked", "items"), [((0, 1, 2), 3), ((1,), 0)])
+def test_bullets_that_were_not_read_start_items_but_a_lone_speck_does_not(marked, items):
+    sheet = Sheet()
+    sheet.prose(250)
+    sheet.prose(370, ["Oil in casks", "Salt in sacks", "Rope by the coil"], 140)
+    for row in marked:
+        sheet.canvas.ellipse([(112, 360 + 30 * row), (119, 367 + 30 * row)], "black")
+    layout = sheet.layout()
+    assert kinds(layout).count("list_item") == items
+    assert not any("•" in each.text for each in (*layout.blocks, *layout.regions))
+
+
+def test_two_heads_that_nearly_touch_keep_their_columns():
+    sheet = Sheet()
+    sheet.table([["Depot", "", ""], *ROWS[1:]], 400, (0, 1, 5), xs=(100, 320, 400, 600))
+    sheet.write("Crates", 326, 430)
+    sheet.write("Charges", sheet.regions[-1].polygon[1][0] + 8, 430)
+    assert grid_of(sheet.layout().blocks[0])[0] == ["Depot", "Crates", "Charges"]
+
+
+def test_narrow_stacks_of_capitals_are_read_one_after_the_other():
+    sheet = Sheet()
+    left = ["WHERE ARE ALL", "THE OTHER MEN FROM", "THE NORTH QUAY", "THIS MORNING?"]
+    right = ["THEY SAILED", "AT FIRST LIGHT WITH", "THE EBB TIDE"]
+    sheet.prose(300, left)
+    sheet.prose(300, right, 400)
+    assert [region.text for region in sheet.layout().regions] == left + right
 
 
 def test_each_field_of_a_form_keeps_its_line():

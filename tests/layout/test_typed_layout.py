@@ -32,6 +32,23 @@ def test_the_outline_names_headings_and_a_font_of_fixed_pitch_code(mini, tmp_pat
     assert {region.face for region in page.regions} == {None}
 
 
+def test_tags_name_headings_that_look_like_prose(mini, tmp_path):
+    lines = b"(Casks and sacks) Tj", PROSE, b"(What the town paid.) Tj", PROSE
+    content = b" ".join(b"0 -40 Td /P <</MCID %d>> BDC %s EMC" % pair for pair in enumerate(lines))
+    path = typed_pdf(tmp_path / "a.pdf", b"BT /F 10 Tf 30 260 Td " + content + b" ET", StructParents=0)
+    with pikepdf.open(path, allow_overwriting_input=True) as document:
+        name, page = pikepdf.Name, document.pages[0].obj
+        root = document.make_indirect(pikepdf.Dictionary(Type=name.StructTreeRoot))
+        root.K = [
+            document.make_indirect(pikepdf.Dictionary(S=tag, P=root, Pg=page, K=number))
+            for number, tag in enumerate((name.Chapter, name.P, name.H3, name.P))
+        ]
+        root.RoleMap, root.ParentTree = {"/Chapter": name.H1}, {"/Nums": [0, root.K]}
+        document.Root.StructTreeRoot, document.Root.MarkInfo = root, {"/Marked": True}
+        document.save()
+    assert [block.outline_depth for block in mini.spot(path).pages[0].blocks] == [1, None, 3, None]
+
+
 def test_a_listings_padding_makes_no_spaces(mini, tmp_path):
     content = b"BT /F 10 Tf 30 250 Td [(add) -250 (\\() -250 (3) -250 (,) -800 (5)] TJ ET"
     with pikepdf.open(

@@ -19,7 +19,7 @@ from ocrcli.errors import InputError
 from ocrcli.inputs.damage import check_pdf_page
 from ocrcli.inputs.options import ReadOptions, check_size
 from ocrcli.inputs.page import PageImage
-from ocrcli.inputs.pdf.outline import bookmarks_by_page
+from ocrcli.inputs.pdf.outline import bookmarks_by_page, tagged_headings
 from ocrcli.inputs.pdf.password import spellings, unlocked
 from ocrcli.inputs.pdf.text import content_of
 
@@ -42,7 +42,10 @@ def decode_pdf(path: Path, options: ReadOptions) -> Iterator[PageImage]:
                 with _one_at_a_time, closing(document[index]) as page:
                     check_pdf_page(page, index, page_count)
                     image = _render(page, index, page_count, options.dpi, unit_of(index))
-                yield replace(image, pdf=image.pdf and replace(image.pdf, bookmarks=bookmarks.get(index, ())))
+                    named = bookmarks.get(index) or tagged_headings(
+                        page, image.pdf.words if image.pdf else ()
+                    )
+                yield replace(image, pdf=image.pdf and replace(image.pdf, bookmarks=named))
         finally:
             with _one_at_a_time:
                 document.close()

@@ -97,6 +97,7 @@ def _in_columns(phrase: Phrase, columns: Sequence[Divider]) -> Iterator[tuple[Ph
     def apart(a: TextRun, b: TextRun) -> bool:
         low, high = sorted(((a.left + a.right) / 2, (b.left + b.right) / 2))
         plain = gap_between(a, b) > NARROW_GAP_HEIGHTS or is_figure(b.text)
+        plain |= a.members != b.members  # The detector saw a gap between them.
         return any(low < d.at < high and (plain or d.share(a.top, a.bottom) > SIDE_SHARE) for d in crossed)
 
     for part in parted(phrase.words, apart) if crossed else [phrase]:
@@ -145,7 +146,11 @@ def _unruled_areas(
         return is_ruled and columns[column].share(*ys[row : row + 2]) < SIDE_SHARE
 
     def opens_down(row: int, column: int) -> bool:
-        return row < len(rows) and bool(rows[row].rules) and rows[row].share(*xs[column : column + 2]) < 0.2
+        if row == len(rows) or not rows[row].rules or rows[row].share(*xs[column : column + 2]) >= 0.2:
+            return False
+        # No rule is sought within a line's outline, so text that sits on one hides it.
+        above, below = grid.cells[row, column].phrases, grid.cells[row + 1, column].phrases
+        return not (below and any(0 < each.bottom - rows[row].at < each.height / 4 for each in above))
 
     seen: set[tuple[int, int]] = set()
     for row, column in list(grid.cells):

@@ -18,6 +18,7 @@ from ocrcli.layout.tables.phrases import Phrase
 STEPS_A_HEIGHT = 6  # the resolution of the profile in which gaps between columns are sought
 VALLEY_SHARE = 0.3  # the share of a column's rows that may reach across the gap beside it
 HEADER_LINES = 5
+GROUP_LINES = 3  # of a header, which may name groups of columns
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,9 @@ def gutters(rows: Sequence[Sequence[Phrase]], unit: float) -> list[Divider]:
     rows = [row for row in rows if len(row) > 1]
     if not rows:
         return []
+    # The first rows may be heads that stand over several columns each, and so over their gaps.
+    most = max(map(len, rows))
+    rows = rows[next(n for n, row in enumerate(rows) if n == GROUP_LINES or 2 * len(row) > most) :]
     left, step = min(each.left for row in rows for each in row), unit / STEPS_A_HEIGHT
     profile = np.zeros(int((max(each.right for row in rows for each in row) - left) / step) + 2, int)
     for each in (each for row in rows for each in row):
