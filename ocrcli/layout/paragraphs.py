@@ -16,7 +16,7 @@ from ocrcli.layout.text_rows import Row
 from ocrcli.results import Kind
 
 WEIGHTS = Path(__file__).with_suffix(".safetensors")
-MIN_HEADING_LOGIT = -1.5  # real pages have more headings, and odder ones, than those it learned from
+MIN_HEADING_LOGIT = -1  # real pages have more headings, and odder ones, than those that it learned from
 
 
 def paragraphs_of(columns: Sequence[Sequence[Row]]) -> list[list[Part]]:

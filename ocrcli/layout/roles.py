@@ -21,6 +21,7 @@ from ocrcli.layout.text_rows import is_full, usual_type
 from ocrcli.results import UNREAD, Kind
 
 FOOTNOTE_SIZE_RATIO = 0.93
+MAX_HEADING_ROWS = 4
 MARGIN_SHARE = 0.11  # of a page's height, in which running heads and feet stand
 NUMBER_MARGIN_SHARE = 0.18  # and in which a page's number alone may
 MIN_PAGE_EMS = 30  # a lower picture is a crop or a slide, and has no running head
@@ -44,7 +45,7 @@ def with_roles(parts: Sequence[Part], page: TextRun) -> list[Part]:
     _mark_footnotes(parts, page, body)
     joined: list[Part] = []
     for part in sorted(parts, key=lambda part: _LAST.get(part.kind, 0)):
-        if joined and part.rows and _belong_together(joined[-1], part, body):
+        if joined and part.rows and _are_labels(joined[-1], part, body):
             part = replace(joined[-1], rows=[*joined.pop().rows, *part.rows])
         joined.append(part)
     _mark_flow([part for part in joined if not part.kind.interrupts], joined, body)
@@ -75,12 +76,8 @@ def _mark_flow(text: Sequence[Part], parts: Sequence[Part], body: Type) -> None:
             part.level = len(margins) or None
 
 
-def _belong_together(a: Part, b: Part, body: Type) -> bool:
-    """Whether both are lines of one large title, or scattered small labels."""
-    if a.kind == b.kind == Kind.HEADING:
-        low, high = sorted((a.type.size, b.type.size))
-        is_near = 0 < b.rows[0].type.baseline - a.rows[-1].type.baseline < 1.6 * high
-        return is_near and low > max(1.4 * body.size, 0.65 * high) and not SECTION.match(b.box.text)
+def _are_labels(a: Part, b: Part, body: Type) -> bool:
+    """Whether both are scattered small labels, which make one block."""
     is_label = all(len(row.text) < 45 and not ends_sentence(row.text) for row in (*a.rows[-1:], *b.rows))
     return (
         a.kind == b.kind == Kind.PARAGRAPH and is_label and max(a.type.size, b.type.size) < 0.85 * body.size
@@ -93,7 +90,8 @@ def _kind(part: Part) -> Kind:
         return Kind.CAPTION
     # The type of unread text was measured on what may be a picture.
     is_worded = sum(map(str.isalpha, text)) > 1 and UNREAD not in text and "=" not in text
-    if part.kind is Kind.HEADING and is_worded and not BULLET.match(text):
+    is_sentence = text[:1].islower() or text.endswith((*".,;。",)) or len(part.rows) > MAX_HEADING_ROWS
+    if part.kind is Kind.HEADING and is_worded and not is_sentence and not BULLET.match(text):
         return Kind.HEADING
     return Kind.LIST_ITEM if BULLET.match(text) or ENUMERATOR.match(text) else Kind.PARAGRAPH
 

@@ -18,7 +18,7 @@ from ocrcli.layout.text_rows import Row
 
 VARIANTS = 12  # of each page
 WIDTH, DEPTH, DROPOUT = 48, 3, 0.15
-STEPS, WINDOWS, WINDOW_ROWS = 4000, 8, 64
+STEPS, WINDOWS, WINDOW_ROWS = 6000, 16, 64
 
 
 @dataclass(frozen=True)

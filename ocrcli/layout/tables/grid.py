@@ -96,7 +96,7 @@ def _in_columns(phrase: Phrase, columns: Sequence[Divider]) -> Iterator[tuple[Ph
 
     def apart(a: TextRun, b: TextRun) -> bool:
         low, high = sorted(((a.left + a.right) / 2, (b.left + b.right) / 2))
-        plain = gap_between(a, b) > NARROW_GAP_HEIGHTS or is_figure(b.text)
+        plain = gap_between(a, b) > NARROW_GAP_HEIGHTS or (is_figure(b.text) and a.text not in "·×±")
         plain |= a.members != b.members  # The detector saw a gap between them.
         return any(low < d.at < high and (plain or d.share(a.top, a.bottom) > SIDE_SHARE) for d in crossed)
 
