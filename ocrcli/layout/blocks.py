@@ -73,7 +73,8 @@ def _text(part: Part, vocabulary: Vocabulary) -> str:
     is_prose = 2 * sum(row.text[:1].islower() for row in rows[1:]) >= len(rows) - 1
     is_prose &= 3 * sum(" " in row.text for row in rows) > len(rows)
     for before, row in pairwise(rows):
-        wraps = (before.is_long or is_prose) and is_full(before, row, right) and len(before.runs) < 3
+        is_cut_off = is_full(before, row, right) or before.text.endswith("-")
+        wraps = (before.is_long or is_prose) and is_cut_off and len(before.runs) < 3
         wraps &= not LEADER.search(before.text)
         wraps &= not (LABEL.match(row.text) and ":" in before.text)  # the next field of a form
         wraps &= is_prose or not before.text[-1:].isdigit()

@@ -32,7 +32,7 @@ Columns = Sequence[Sequence[Labelled]]
 
 
 def rearranged(page: Columns, random: Random) -> Columns:
-    """Adds what made-up pages seldom have: wide gaps, tables in the way, and paragraphs with a full last line."""
+    """Adds what made-up pages seldom have: wide gaps, tables in the way, and last lines that are full."""
     columns: list[list[Labelled]] = []
     gap_share, cut_share = random.choice((0, 0.1, 0.6)), random.choice((0, 0, 0.15))
     for column in page:

@@ -1,4 +1,4 @@
-"""Reads the pages from printing.py, and trains the network on their rows: python recipes/paragraphs/train.py OUT"""
+"""Trains the network on the rows of the pages from printing.py: python recipes/paragraphs/train.py OUT"""
 
 import sys
 from collections.abc import Iterator, Sequence

@@ -157,7 +157,8 @@ class Typesetter:
         return (
             f"font-size:{size}em;font-family:'{pick((self._family, self._other_family))}';"
             f"line-height:{between(1.05, max(self._leading, 1.3))};break-after:avoid;"
-            f"text-align:{pick(('left',) * 4 + ('center',))};margin:{above}em 0 {pick((0, 1, 1)) * between(0.2, above)}em;"
+            f"text-align:{pick(('left',) * 4 + ('center',))};"
+            f"margin:{above}em 0 {pick((0, 1, 1)) * between(0.2, above)}em;"
             + f"color:{pick(COLOURS)};" * self._chance(0.5)
             + "border-bottom:1px solid;" * self._chance(0.08)
             + ";".join(chosen)
@@ -259,7 +260,8 @@ class Typesetter:
     def _figure(self) -> str:
         pick, between = self._random.choice, self._random.uniform
         labels = "".join(
-            f"<span style='position:absolute;left:{between(0, 75)}%;top:{top}%;font-weight:{pick((400, 400, 700))}'>"
+            f"<span style='position:absolute;left:{between(0, 75)}%;top:{top}%;"
+            f"font-weight:{pick((400, 400, 700))}'>"
             f"{pick((self._name(), self._random.randint(0, 500)))}</span>"
             for top in self._random.sample(range(0, 90, 13), pick((0, 0, 2, 6)))
         )

@@ -419,6 +419,39 @@ def test_two_heads_that_nearly_touch_keep_their_columns():
     assert grid_of(sheet.layout().blocks[0])[0] == ["Depot", "Crates", "Charges"]
 
 
+def test_a_head_over_two_columns_does_not_join_them():
+    rows = [["Depot", "May", "June", "May", "June", "Sum"], ["Ashby", "41", "18", "25", "77", "161"]]
+    rows += [["Corrin", "", "22", "", "90", "112"], ["Elmet", "", "53", "", "12", "65"]]
+    sheet = Sheet()
+    for text, x in (("Crates sent", 316), ("Casks sent", 556)):
+        sheet.write(text, x, 386)
+    sheet.table(rows, 400, (-1, 1, 4), xs=(100, 300, 380, 540, 620, 760, 860))
+    assert grid_of(sheet.layout().blocks[0])[-3:] == rows[1:]
+
+
+def test_text_that_sits_on_a_rule_does_not_join_the_cells_around_it():
+    sheet = Sheet()
+    sheet.table([[row[0], "", row[2]] for row in ROWS], 400, range(6), range(4))
+    for number in range(5):
+        sheet.write("twenty two casks of oil", 322, 442 + 44 * number, 20)
+    assert [row[1] for row in grid_of(sheet.layout().blocks[0])] == ["twenty two casks of oil"] * 5
+
+
+def test_a_paragraph_with_a_short_last_line_does_not_go_on_in_the_next_column():
+    sheet = Sheet((1500, 1400))
+    sheet.prose(900, [PROSE[0], *PROSE[1:2] * 5, "sea from the isles of the far north"], 60)
+    sheet.prose(900, [PROSE[0], *PROSE[1:2] * 5, PROSE[2]], 760)
+    assert [block.continues for block in sheet.layout().blocks] == [False, False]
+
+
+def test_an_indent_starts_a_paragraph_even_after_a_full_line():
+    sheet = Sheet()
+    for top in (300, 390, 480):
+        sheet.write(PROSE[0].removesuffix(" work"), 140, top)
+        sheet.prose(top + 30, PROSE[1:])
+    assert kinds(sheet.layout()) == ["paragraph"] * 3
+
+
 def test_narrow_stacks_of_capitals_are_read_one_after_the_other():
     sheet = Sheet()
     left = ["WHERE ARE ALL", "THE OTHER MEN FROM", "THE NORTH QUAY", "THIS MORNING?"]
