@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
+from ocrcli.layout.patterns import is_marker
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.runs import TextRun, enclosing
 
@@ -119,7 +120,7 @@ def _are_columns(left: list[Stack], right: list[Stack]) -> bool:
     if max(shares) < 0.25:
         return False
     sides = rows_of(_flat(left)), rows_of(_flat(right))
-    if any(map(_is_tabular, sides)):
+    if any(map(_is_tabular, sides)) or all(is_marker(row[-1].text) for row in sides[0]):
         return False
     before, after = [row[-1] for row in sides[0]], [row[0] for row in sides[1]]
     if shares[0] > 0.5 and len(after) > 1 and _is_long(after) and _is_prose(before):
@@ -128,7 +129,7 @@ def _are_columns(left: list[Stack], right: list[Stack]) -> bool:
     # In a table, both sides share their rows. A sidebar or a list beside prose has its own line spacing.
     low, high = sorted(median(run.height for run in side) for side in (before, after))
     pairs = (row for row in rows_of(before + after) if len(row) == 2)
-    level = sum(max(abs(a.top - b.top), abs(a.bottom - b.bottom)) < low / 3 for a, b in pairs)
+    level = sum(min(abs(a.top - b.top), abs(a.bottom - b.bottom)) < low / 4 for a, b in pairs)
     fewer = min(len(before), len(after))
     return fewer >= (2 if high > 1.5 * low else 4) and level < 0.6 * fewer
 

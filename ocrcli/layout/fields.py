@@ -32,7 +32,7 @@ def _fields(
     """The value of each label that has one, if all are values. `above` is where the text over them ends."""
     if not 1 < len(values) <= len(labels) or any(each.text.endswith((":", "：")) for each in values):
         return {}
-    height, fields = min(each.height for each in values), {}
+    height, fields = min(each.height for each in values), dict[TextRun, TextRun]()
     for label in labels:
         is_marked = label.text.endswith((":", "：")) or label.height < LABEL_SIZE_RATIO * height
         if not is_marked or is_figure(label.text) or not 1 < len(label.text) <= MAX_LABEL_CHARACTERS:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from ocrcli.layout.fields import MAX_LABEL_CHARACTERS
 from ocrcli.layout.grey_page import Type
 from ocrcli.layout.parts import Part
 from ocrcli.layout.patterns import (
@@ -91,6 +92,7 @@ def _kind(part: Part) -> Kind:
     # The type of unread text was measured on what may be a picture.
     is_worded = sum(map(str.isalpha, text)) > 1 and UNREAD not in text and "=" not in text
     is_sentence = text[:1].islower() or text.endswith((*".,;。",)) or len(part.rows) > MAX_HEADING_ROWS
+    is_sentence |= text.endswith(":") and len(text) > MAX_LABEL_CHARACTERS
     if part.kind is Kind.HEADING and is_worded and not is_sentence and not BULLET.match(text):
         return Kind.HEADING
     return Kind.LIST_ITEM if BULLET.match(text) or ENUMERATOR.match(text) else Kind.PARAGRAPH

@@ -112,7 +112,7 @@ def fitted(pages: Sequence[Columns]) -> dict[str, Array]:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.004, total_steps=STEPS)
     for _ in range(STEPS):
         batch = rows[torch.randint(len(rows) - WINDOW_ROWS, (WINDOWS, 1)) + torch.arange(WINDOW_ROWS)]
-        values, labels, is_row = batch.split([widths[0], 2, 1], dim=2)
+        values, labels, is_row = batch[..., :-3], batch[..., -3:-1], batch[..., -1:]
         for layer in layers[:-1]:
             around = torch.cat([values.roll(1, 1), values, values.roll(-1, 1)], dim=2)
             values = layer(nn.functional.dropout(around, DROPOUT)).relu() * is_row

@@ -16,7 +16,9 @@ import ocrcli
 from ocrcli.arrays import Pixels
 from ocrcli.layout import document
 from ocrcli.layout.paragraphs import WEIGHTS
+from ocrcli.layout.parts import Part
 from ocrcli.layout.text_rows import Row
+from ocrcli.results import Kind
 
 TYPED_SHARE = 0.15  # of the pages, which are taken from their text layer
 ONLY_TYPED = (".zh-CN", ".ja-JP", ".ru-RU")
@@ -36,6 +38,11 @@ def labelled(columns: Sequence[Sequence[Row]], key: Pixels, scale: float) -> Col
     return [own for rows in columns if (own := list(on_key(rows)))]
 
 
+def undivided(columns: Sequence[Sequence[Row]]) -> list[list[Part]]:
+    """Stands in for the network, whose weights may be out of date."""
+    return [[Part(Kind.PARAGRAPH, rows)] for rows in columns]
+
+
 def scanned(page: pdfium.PdfPage, random: Random) -> Pixels:
     grey = page.render(random.uniform(110, 200) / 72, grayscale=True).to_numpy().squeeze()
     blurred = cv2.GaussianBlur(grey, (0, 0), random.uniform(0.2, 0.9))
@@ -49,9 +56,7 @@ def pages_in(folder: Path) -> Iterator[Columns]:
         sheets, random = pdfium.PdfDocument(path), Random(seed)
         for index in range(0, len(sheets), 2):
             # The rows are taken as layout hands them to the network, with all their faults.
-            with mock.patch.object(
-                document, "paragraphs_of", side_effect=lambda own: [[]] * len(own)
-            ) as given:
+            with mock.patch.object(document, "paragraphs_of", side_effect=undivided) as given:
                 is_typed = path.stem.endswith(ONLY_TYPED) or random.random() < TYPED_SHARE
                 read = (
                     reader.spot(path, pages=str(index + 1))

@@ -452,6 +452,23 @@ def test_an_indent_starts_a_paragraph_even_after_a_full_line():
     assert kinds(sheet.layout()) == ["paragraph"] * 3
 
 
+def test_bullets_that_were_read_apart_make_no_column():
+    sheet = Sheet()
+    for top in range(300, 700, 100):
+        sheet.write("•", 70, top - 3, 12)
+        sheet.prose(top)
+    assert [(block.kind, block.text) for block in sheet.layout().blocks] == [
+        ("list_item", " ".join(PROSE))
+    ] * 4
+
+
+def test_numbered_rows_under_a_ruled_head_are_a_table():
+    rows = [["Bit", "Meaning"], ["1", "Fixed width"], ["2", "Serifs"], ["3", "Symbols"], ["4", "Script"]]
+    sheet = Sheet()
+    sheet.table(rows, 400, (0, 1, 5), xs=(100, 240, 500))
+    assert [grid_of(block) for block in sheet.layout().blocks] == [rows]
+
+
 def test_narrow_stacks_of_capitals_are_read_one_after_the_other():
     sheet = Sheet()
     left = ["WHERE ARE ALL", "THE OTHER MEN FROM", "THE NORTH QUAY", "THIS MORNING?"]

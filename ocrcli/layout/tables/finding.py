@@ -272,8 +272,11 @@ def _is_aligned_text(table: Table, is_ruled: bool, unit: float) -> bool:
         return False  # a form, whose labels share their cells with their values
     first, *others = (columns[index] for index in sorted(columns))
     figures = sum(is_figure(cell.text) for column in others for cell in column) / sum(map(len, others))
-    if len(others) == 1 and figures < 0.5 and 2 * sum(is_marker(cell.text) for cell in first) > len(first):
-        return False  # a list
+    is_list = (
+        len(others) == 1 and figures < 0.5 and 2 * sum(is_marker(cell.text) for cell in first) > len(first)
+    )
+    if is_list and not (is_ruled and not is_marker(first[0].text)):
+        return False  # Between rules, a head over the numbers makes it a table.
     in_line = sum(_in_line(column, unit) for column in columns.values()) / sum(map(len, columns.values()))
     wraps = sum(len(rows_of(cell.phrases)) > 1 for cell in filled) > len(filled) / 3 and figures < 0.2
     if is_ruled or wraps or _is_chart(table):
