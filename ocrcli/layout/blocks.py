@@ -7,12 +7,12 @@ from itertools import count, groupby, pairwise
 from ocrcli.layout.code import indented
 from ocrcli.layout.frame import Frame
 from ocrcli.layout.levels import HeadingLevels
-from ocrcli.layout.paragraphs import is_full
 from ocrcli.layout.parts import Part
 from ocrcli.layout.patterns import BULLET, LABEL, LEADER
 from ocrcli.layout.reflow import Vocabulary, reflowed
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.tables.grid import Table
+from ocrcli.layout.text_rows import is_full
 from ocrcli.results import Block, Cell, Kind, Region
 
 
@@ -73,7 +73,8 @@ def _text(part: Part, vocabulary: Vocabulary) -> str:
     is_prose = 2 * sum(row.text[:1].islower() for row in rows[1:]) >= len(rows) - 1
     is_prose &= 3 * sum(" " in row.text for row in rows) > len(rows)
     for before, row in pairwise(rows):
-        wraps = (before.is_long or is_prose) and is_full(before, row, right) and len(before.runs) < 3
+        is_cut_off = is_full(before, row, right) or before.text.endswith("-")
+        wraps = (before.is_long or is_prose) and is_cut_off and len(before.runs) < 3
         wraps &= not LEADER.search(before.text)
         wraps &= not (LABEL.match(row.text) and ":" in before.text)  # the next field of a form
         wraps &= is_prose or not before.text[-1:].isdigit()

@@ -8,11 +8,13 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
+from ocrcli.layout.patterns import is_marker
 from ocrcli.layout.rows import rows_of
 from ocrcli.layout.runs import TextRun, enclosing
 
 EDGES_TRIED = 12  # the most common left edges, which are tried as gutters
 PROSE_ASPECT = 7.5  # width over height: about four words
+NARROW_ASPECT = 5  # is enough for three lines that show no sign of a form
 RECENT_STACKS = 24  # a line is tried under only so many stacks, so that large tables stay fast
 
 
@@ -118,7 +120,7 @@ def _are_columns(left: list[Stack], right: list[Stack]) -> bool:
     if max(shares) < 0.25:
         return False
     sides = rows_of(_flat(left)), rows_of(_flat(right))
-    if any(map(_is_tabular, sides)):
+    if any(map(_is_tabular, sides)) or all(is_marker(row[-1].text) for row in sides[0]):
         return False
     before, after = [row[-1] for row in sides[0]], [row[0] for row in sides[1]]
     if shares[0] > 0.5 and len(after) > 1 and _is_long(after) and _is_prose(before):
@@ -127,13 +129,14 @@ def _are_columns(left: list[Stack], right: list[Stack]) -> bool:
     # In a table, both sides share their rows. A sidebar or a list beside prose has its own line spacing.
     low, high = sorted(median(run.height for run in side) for side in (before, after))
     pairs = (row for row in rows_of(before + after) if len(row) == 2)
-    level = sum(max(abs(a.top - b.top), abs(a.bottom - b.bottom)) < low / 3 for a, b in pairs)
+    level = sum(min(abs(a.top - b.top), abs(a.bottom - b.bottom)) < low / 4 for a, b in pairs)
     fewer = min(len(before), len(after))
     return fewer >= (2 if high > 1.5 * low else 4) and level < 0.6 * fewer
 
 
 def _is_long(lines: list[TextRun]) -> bool:
-    return median(line.width / line.height for line in lines) >= PROSE_ASPECT
+    is_plain = len(lines) > 2 and not any(sign in line.text for line in lines for sign in ":：☐☑")
+    return median(line.width / line.height for line in lines) >= (NARROW_ASPECT if is_plain else PROSE_ASPECT)
 
 
 def _prose_share(stacks: list[Stack]) -> float:
@@ -146,7 +149,7 @@ def _is_prose(lines: list[TextRun]) -> bool:
     if len(lines) < 2 or not _is_long(lines):
         return False
     labels = sum(line.text.endswith((":", "：")) for line in lines)
-    capitals = sum(line.text[:1].isupper() for line in lines)
+    capitals = sum(line.text[:1].isupper() and not line.text.isupper() for line in lines)
     are_cells = capitals >= max(0.9 * len(lines), 3) or 2 * labels >= len(lines)
     return median((b.top - a.bottom) / a.height for a, b in pairwise(lines)) < 1 and not are_cells
 
