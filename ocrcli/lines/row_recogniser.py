@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
+import cv2
 import numpy as np
 
 from ocrcli.arrays import Array, Pixels
@@ -21,6 +22,7 @@ from ocrcli.writing.scripts import is_attached, scripts_in
 
 ROW_PIXELS = 2560
 ROW_STEP = 512  # rows are padded to multiples of it, since each new shape costs an engine time and memory
+BORDER = 8  # pixels; enough to stay blank when a large line is shrunk
 
 Place = Callable[[Array], Array]  # from a strip's columns to shares of its band's length
 Decode = Callable[[Array], Sequence[Peak]]  # from a strip's frames to its characters
@@ -35,6 +37,8 @@ class Framing:
     stretch: float  # of a strip's natural width
     #: In heights of the band: how much earlier the network marks a character than `words.py` expects.
     lead: float = 0
+    #: True: beyond the picture lies blank paper. Otherwise its edge goes on, and a dot there becomes a dash.
+    pads: bool = False
 
     def outputs(
         self, network: Network, image: Pixels, bands: Sequence[Band], shrink: int = 1
@@ -50,7 +54,8 @@ class Framing:
             length = -(-max(first + widths[index] + STEP for index, first in members) // ROW_STEP) * ROW_STEP
             pixels = np.zeros((1, HEIGHT // shrink, length // shrink), np.uint8)
             for index, first in members:
-                strip = framed[index].straighten_grey(image, widths[index] // shrink, HEIGHT // shrink)
+                source, band = _padded(image, framed[index]) if self.pads else (image, framed[index])
+                strip = band.straighten_grey(source, widths[index] // shrink, HEIGHT // shrink)
                 pixels[0, :, first // shrink :][:, : strip.shape[1]] = levelled(strip)
             outputs = [(output[0], length // output.shape[1]) for output in network(pixels)]
             for index, first in members:
@@ -61,6 +66,20 @@ class Framing:
 
     def _along(self, band: Band, framed: Band, width: int, columns: Array) -> Array:
         return ((columns / width - 0.5) * framed.length + self.lead * band.height) / band.length + 0.5
+
+
+def _padded(image: Pixels, band: Band) -> tuple[Pixels, Band]:
+    """If the band leaves the picture: the part around it, in a border of that part's usual colour."""
+    outline, size = band.outline(), image.shape[1::-1]
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    (left, top), (right, bottom) = (np.clip(each, 0, size).astype(int) for each in (low, np.ceil(high)))
+    part = image[top:bottom, left:right]
+    if (low.min() >= 0 and (high <= size).all()) or not part.size:
+        return image, band
+    paper = np.median(part[::2, ::2], axis=(0, 1)).tolist()
+    bordered = cv2.copyMakeBorder(part, BORDER, BORDER, BORDER, BORDER, cv2.BORDER_CONSTANT, value=paper)
+    shift = np.array([left, top]) - BORDER
+    return bordered, Band(band.top - shift, band.bottom - shift)
 
 
 class RowRecogniser(Recogniser):
