@@ -1,6 +1,6 @@
 """Letters that Latin, Cyrillic and Greek print alike. Only the words around them tell which is meant."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ocrcli.writing.scripts import LATIN, script_of
@@ -32,7 +32,10 @@ def possible_scripts(letters: Sequence[str]) -> frozenset[str]:
 
 
 def settled(characters: Sequence[str], usual: str | None) -> list[str]:
-    """Puts each word into one script. An ambiguous word follows its neighbours, or else `usual`."""
+    """Puts each word into one script. An ambiguous word follows its neighbours, or else `usual`.
+
+    A code does not: it takes the script in which most of its own letters were read.
+    """
     runs = groupby(range(len(characters)), lambda index: script_of(characters[index][0]) in ALIKE)
     words = [list(run) for lettered, run in runs if lettered]
     options = [possible_scripts([characters[index] for index in word]) for word in words]
@@ -50,4 +53,21 @@ def settled(characters: Sequence[str], usual: str | None) -> list[str]:
             into = _INTO[min(scripts)]
             for index in word:
                 result[index] = into.get(characters[index], characters[index])
+    for code in _codes(characters):
+        letters = [characters[index] for index in code]
+        if possible := possible_scripts(letters):
+            seen_as = [script_of(letter[0]) for letter in letters]
+            into = _INTO[max(possible, key=lambda script: (seen_as.count(script), script))]
+            for index, letter in zip(code, letters, strict=True):
+                result[index] = into.get(letter, letter)
     return result
+
+
+def _codes(characters: Sequence[str]) -> Iterator[list[int]]:
+    """The indices of the letters in each word of digits and several capitals."""
+    for _, run in groupby(range(len(characters)), lambda index: characters[index].isspace()):
+        indices = list(run)
+        word = "".join(characters[index] for index in indices)
+        letters = [index for index in indices if characters[index][0].isalpha()]
+        if word.isupper() and len(letters) > 1 and any(map(str.isdecimal, word)):
+            yield letters

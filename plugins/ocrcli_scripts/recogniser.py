@@ -13,13 +13,14 @@ from ocrcli.geometry.band import Band
 from ocrcli.lines.row_recogniser import Framing, Place, RowRecogniser, reading_of
 from ocrcli.nn.rows import STEP
 from ocrcli.plugin import Reading, Recogniser, ScriptFinder, Stretch
-from ocrcli.writing.beam_search import decoded
+from ocrcli.writing.beam_search import Peak, decoded
+from ocrcli.writing.codes import Codes
 from ocrcli.writing.ctc import runs_of
 from ocrcli.writing.ngrams import Ngrams
 from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, scripts_in
 from ocrcli_scripts.settings import SCRIPTS
 
-FRAMING = Framing(margin_along=0.18, margin_across=0.18, stretch=1.15)
+FRAMING = Framing(margin_along=0.18, margin_across=0.18, stretch=1.15, pads=True)
 MIN_SCRIPT_SCORE = 0.7  # a line gets the beam search if a stretch in one of our scripts scores more
 
 
@@ -36,13 +37,13 @@ class ScriptsRecogniser(ScriptFinder):
 
     def read(self, image: Pixels, bands: Sequence[Band]) -> list[Reading]:
         return [
-            reading_of(decoded(characters, self._ngrams), place, self._classes)
+            reading_of(self._spelled(characters), place, self._classes)
             for place, (characters, _) in FRAMING.outputs(self._reader(), image, bands)
         ]
 
     def with_characters(self, characters: str) -> Recogniser:
-        decode = partial(decoded, ngrams=self._ngrams)
-        return RowRecogniser(self._reader(), self._classes, FRAMING, decode, 0).with_characters(characters)
+        recogniser = RowRecogniser(self._reader(), self._classes, FRAMING, self._spelled, 0)
+        return recogniser.with_characters(characters)
 
     def examine(self, image: Pixels, bands: Sequence[Band]) -> list[tuple[Reading, list[Stretch]]]:
         found = []
@@ -50,13 +51,20 @@ class ScriptsRecogniser(ScriptFinder):
             stretches = _stretches(scripts, place)
             # The search is slowest on scribbles, and wasted on lines that another recogniser will read.
             is_ours = any(each.score > MIN_SCRIPT_SCORE for each in stretches if each.script in self._wanted)
-            peaks = decoded(characters, self._ngrams if is_ours else None)
+            peaks = self._spelled(characters) if is_ours else decoded(characters, None)
             found.append((reading_of(peaks, place, self._classes), stretches))
         return found
 
     def glance(self, image: Pixels, bands: Sequence[Band]) -> list[list[Stretch]]:
         found = FRAMING.outputs(self._scout(), image, bands, shrink=2)
         return [_stretches(scripts, place) for place, (scripts,) in found]
+
+    def _spelled(self, frames: Array) -> Sequence[Peak]:
+        return decoded(self._codes.fixed(frames), self._ngrams)
+
+    @cached_property
+    def _codes(self) -> Codes:
+        return Codes(self._classes)
 
     @cached_property
     def _ngrams(self) -> Ngrams | None:

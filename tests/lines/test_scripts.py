@@ -201,3 +201,15 @@ def test_real_pages_score_well_in_every_script(weights_dir, tmp_path):
     scores = json.loads(run.stdout)
     assert scores.pop("arabic") > 0.8
     assert min(scores.values()) > 0.9
+
+
+def test_a_page_gives_its_own_yeh_and_kaf_to_a_line_that_could_be_either(reader):
+    persian = ["کتابخانه تا ساعت هشت باز است", "چند کتاب دیگر را پس بدهید", "مکتب جدید"]
+    assert set(reader.spot(in_noto(persian)).text) & set("يكیک") == set("یک")
+    assert set(reader.spot(in_noto([*PAGES["Arab"], "مكتب جديد"])).text) & set("يكیک") == set("يك")
+
+
+def test_a_full_stop_at_the_very_edge_of_a_picture_is_read(reader):
+    line = in_noto([PAGES["Grek"][0] + "."], 40).convert("L")
+    left, top, right, bottom = line.point(lambda grey: 255 * (grey < 60)).getbbox()
+    assert reader.spot(line.crop((left, top - 4, right, bottom + 4))).text.endswith("οκτώ.\n")

@@ -28,7 +28,7 @@ from ocrcli.lines.scripts.evidence import (
 )
 from ocrcli.plugin import Reading, Recogniser, Scripts, Stretch
 from ocrcli.results import UNREAD
-from ocrcli.writing import lookalikes
+from ocrcli.writing import arabic, lookalikes
 from ocrcli.writing.scripts import LATIN, UNKNOWN, VIETNAMESE, has_vietnamese_letters, script_of
 
 T = TypeVar("T")
@@ -97,11 +97,12 @@ class Router(Recogniser):
         self._screens &= not self.foreign
         self._throughout = sum(lengths[script] for script in self.foreign) > MUCH * whole
         self._expected = next((script for script in scripts.expected if script in lookalikes.ALIKE), None)
+        examined = self._examine(image, bands) if self._throughout else []
+        is_arabic = "Arab" in self.foreign
+        self._leaning = sum(arabic.leaning(reading.characters) for reading, _ in examined if is_arabic)
         self._anchors = [
             (band.centre.mean(axis=0), alphabet)
-            for band, (_, seen) in zip(
-                bands, self._examine(image, bands) if self._throughout else (), strict=False
-            )
+            for band, (_, seen) in zip(bands, examined, strict=False)
             if (alphabet := _plain_alphabet(band, seen))
         ]
 
@@ -182,6 +183,7 @@ class Router(Recogniser):
         if lacking and 2 * sum(amounts[script] for script in strange) > total:
             return Reading((), (), (), script=max(sorted(lacking), key=amounts.__getitem__))
         characters = lookalikes.settled(finding.reading.characters, self._usual_alphabet(image, finding.band))
+        characters = arabic.in_one_language(characters, self._leaning) if "Arab" in foreign else characters
         reading = replace(finding.reading, characters=tuple(characters))
         written = {script_of(character[0]) for character in characters} & foreign
         # Letters that look like Latin ones are no stretch of their own.
