@@ -1,7 +1,7 @@
 """Draws a line of text in any script, with HarfBuzz."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -95,17 +95,17 @@ class Shaped:
     glyphs: list[Glyph]  # from left to right
     width: float
 
-    def ink(self, size: float, slant: float = 0, *, lying: bool = False) -> tuple[Array, int, int]:
+    def ink(self, size: float, slant: float = 0, *, lying: Container[int] = ()) -> tuple[Array, int, int]:
         """Draws it at `size` pixels an em. Returns the ink, and its left and top from the baseline's start.
 
-        With `lying`, square characters are turned as in a column that is read like a line.
+        The clusters in `lying` are turned as in a column that is read like a line.
         """
         raster = hb.RasterDraw()
-        for face, glyph, x, y, _, lean, tilt in self.glyphs:
+        for face, glyph, x, y, cluster, lean, tilt in self.glyphs:
             scale = size / face.em
             shears = -tilt * scale, (slant + lean) * scale
             raster.transform = (scale, *shears, -scale, size * (x + slant * y), -size * y)
-            if lying:
+            if cluster in lying:
                 raster.transform = (0, -scale, -scale, 0, size * (x + ASCENT), -size * y)
             raster.draw_glyph(face.font, glyph)
         image = raster.render()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
+import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -20,12 +21,14 @@ from ocrcli.writing.scripts import UNKNOWN
 from ocrcli_scripts.loading import DESCRIPTION, classes_of
 from ocrcli_scripts.network import Networks
 from ocrcli_scripts.settings import SCRIPTS, Settings
+from ocrcli_scripts.shading import sometimes_shaded
 
 # `batch` counts rows of `crop` pixels.
 MINI = Recipe(
     Settings(),
     Plan(20_000, 8, 1024, (15, 56), 0.002, "muon", 0.05, "linear", 300, synthetic=0.965, documents=0.82),
 )
+NEVER = -1e4  # a logit; with infinity, an empty rest would have no gradient
 IGNORED = -100  # cross_entropy's own
 _SCRIPT_IDS = {script: index for index, script in enumerate(SCRIPTS)}
 
@@ -55,7 +58,8 @@ class ScriptsTrainer(Trainer):
     def batches(self, material: Material, rng: Generator, count: int) -> list[Arrays]:
         rows, width = self.plan.batch, self.plan.crop
         batches = []
-        for placed in drawn_batches(material, rng, count, rows, width):
+        for drawn in drawn_batches(material, rng, count, rows, width):
+            placed = [(row, first, sometimes_shaded(rng, strip)) for row, first, strip in drawn]
             scripts = np.full((rows, width // STEP), IGNORED)
             for row, first, strip in placed:
                 own = _script_ids(strip)
@@ -70,8 +74,23 @@ class ScriptsTrainer(Trainer):
         return {
             "reader's scripts": _script_loss(named, batch),
             "scout": _script_loss(scouted, batch),
-            "ctc": strips_loss(characters, batch, self.classes()),
+            "ctc": strips_loss(*among_those_present(characters, batch, self.classes())),
         }
+
+
+def among_those_present(
+    logits: Tensor, batch: Batch, classes: Sequence[str]
+) -> tuple[Tensor, Batch, list[str]]:
+    """Merges the classes that no label of the batch has into one. The loss is the same, and far cheaper."""
+    names = {classes[index] for index in batch["ids"].unique().tolist()}
+    # A caseless label is also met by the small letters. The blank is among the ids, as their padding.
+    is_kept = torch.tensor([name in names or name.upper() in names for name in classes], device=logits.device)
+    logits = logits.float()
+    rest = logits.masked_fill(is_kept, NEVER).logsumexp(dim=-1, keepdim=True)
+    kept = is_kept.nonzero()[:, 0]
+    merged = torch.cat([logits.index_select(-1, kept), rest], dim=-1)
+    ids = is_kept.cumsum(0)[batch["ids"]] - 1
+    return merged, {**batch, "ids": ids}, [*(classes[index] for index in kept.tolist()), "the rest"]
 
 
 def _script_ids(strip: Strip) -> list[int]:

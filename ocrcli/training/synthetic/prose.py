@@ -1,5 +1,6 @@
 """Draws lines of text from the user's files: their sentences, with figures and Latin words mixed in."""
 
+import re
 import string
 import unicodedata
 from collections import Counter
@@ -31,6 +32,8 @@ _LONE = [
     *string.digits * 4,
     *"ABCDEFGHIJKLMNPQRSTUVWXYZabdefghikmnpqrty",
 ]
+_GREEK_ACCENTS = re.compile("(?<=[Α-ω])[\u0300\u0301\u0313\u0314\u0342\u0345]+")
+_WIDE_STOP = re.compile(" ?([、。，：；？！（）]) ?")  # it has room of its own, and takes no space
 _WRAPPINGS = [*WRAPPINGS, "«{}»", "“{}”", "„{}“", "‘{}’", "{} —", "{} –", "{}…", "• {}", "{})", "{}/", "{}."]
 
 
@@ -122,7 +125,7 @@ class Prose:
                 words[index] = one_of(rng, _WRAPPINGS).format(words[index])
         if text.script == LATIN and self.reads(BOXES) and rng.random() < CHOICES:
             words = _with_boxes(rng, words)
-        line = " ".join(words)
+        line = _WIDE_STOP.sub(r"\1", " ".join(words))
         if text.script == LATIN and line[-4:].isalpha() and len(line) > 8 and rng.random() < HYPHENATED:
             line = line[: -rng.integers(1, 3)] + "-"
         case = rng.random()
@@ -154,5 +157,5 @@ def _with_boxes(rng: Generator, words: list[str]) -> list[str]:
 
 def _capitals(line: str) -> str:
     """Greek capitals go without their accents."""
-    upper = line.upper().translate(str.maketrans("ΆΈΉΊΌΎΏ", "ΑΕΗΙΟΥΩ"))
-    return unicodedata.normalize("NFC", upper)
+    bare = _GREEK_ACCENTS.sub("", unicodedata.normalize("NFD", line))
+    return unicodedata.normalize("NFC", bare.upper())

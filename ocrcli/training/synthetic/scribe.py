@@ -15,6 +15,7 @@ from ocrcli.errors import InputError
 from ocrcli.training.chance import log_uniform, one_of
 from ocrcli.training.synthetic.fields import fields, ruled
 from ocrcli.training.synthetic.fonts import Fonts, font_places
+from ocrcli.training.synthetic.habits import GREEK_FORMS, Habits, footnote_marks
 from ocrcli.training.synthetic.hands import TICKS, Hand, hand_of, ticked, unsteady
 from ocrcli.training.synthetic.prose import BOXES, Prose, Text
 from ocrcli.weights.description import ASCII
@@ -42,6 +43,7 @@ BOXED = 0.05  # the share of short lines that have a box for each character
 SPACED_OUT = 0.08  # the share of lines in capitals whose letters stand wide apart
 CODE_TRIES = 7  # fonts among which code looks for a typewriter's
 FILLED_IN = 0.09  # the share of printed lines that are a form's, filled in by hand
+NOTE_RISE = 0.4  # ems
 LONG_S = "ſ"
 #: Typesetters mostly make these of a smaller plain character. Each has that, and its rise in ems.
 _SHIFTED = {each: (unicodedata.normalize("NFKC", each), 0.36) for each in "⁰¹²³⁴⁵⁶⁷⁸⁹"} | {
@@ -49,7 +51,7 @@ _SHIFTED = {each: (unicodedata.normalize("NFKC", each), 0.36) for each in "⁰¹
 }
 #: Characters that are sometimes drawn as another, and are still to be read as themselves.
 _OTHER_FORMS = {"☑": "☒☐☐☐☐", "☐": "□□❑"}
-UNLABELLED_FORMS = KASHIDA + LONG_S + TICKS + "".join(_OTHER_FORMS.values())
+UNLABELLED_FORMS = KASHIDA + LONG_S + TICKS + "".join((_OTHER_FORMS | GREEK_FORMS).values())
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -114,6 +116,8 @@ class Scribe:
         # Latin words often have a font of their own.
         apart = text.script != LATIN and rng.random() < 0.35
         has_long_s = LONG_S in face.characters and rng.random() < (0.85 if hand is Hand.FRAKTUR else 0.005)
+        is_read = text.script != LATIN and self._prose.reads("".join(text.letters))
+        habits = Habits.of(rng, text.script, face) if is_read else Habits()
         meant: list[str] = []
         typed: list[str] = []
         faces: list[Typeface] = []
@@ -128,7 +132,7 @@ class Scribe:
         for word, by_hand in entries:
             own_face = pen if by_hand else face
             own = clusters(word.upper() if own_face.has_capitals_only else word)
-            forms = _forms_of(rng, own, has_long_s)
+            forms = [habits.forms.get(form, form) for form in _forms_of(rng, own, has_long_s)]
             fonts = [
                 self._face_for(
                     rng, form, *[latin] * (apart and form.isascii() and form.isalpha()), own_face, latin
@@ -153,7 +157,7 @@ class Scribe:
             cluster for _, cluster in as_seen(meant, leftward) if cluster == " " or self._prose.reads(cluster)
         ]
         if KASHIDA in face.characters and text.script == "Arab" and rng.random() < 0.25:
-            typed = _stretched(rng, typed)
+            typed = _stretched(rng, typed, habits.stretched)
         tracking = rng.normal(0, 0.015) + rng.exponential(0.1) * (rng.random() < 0.1)
         tracking += rng.uniform(0.1, 0.5) * ("".join(meant).isupper() and rng.random() < SPACED_OUT)
         is_boxed = rng.random() < BOXED and len(typed) < 16 and text.script == LATIN and not is_form
@@ -161,8 +165,10 @@ class Scribe:
         spaces = _SPACES.get(hand, (0.8, one_of(rng, (1.3, 1.3, 3))))
         spacing = Spacing(tracking, 3 * max(tracking, 0) + log_uniform(rng, *spaces))
         features = {"liga": rng.random() < 0.7, "dlig": rng.random() < 0.15, "onum": rng.random() < 0.1}
-        features |= {"tnum": rng.random() < 0.4, "zero": rng.random() < 0.15}
+        features |= {"tnum": rng.random() < 0.4, "zero": rng.random() < 0.15, "vert": habits.is_column}
         sizes, rises = _sizes_and_rises(rng, meant, typed)
+        for index in footnote_marks(meant) if habits.note_size < 1 else ():
+            sizes[index], rises[index] = habits.note_size, NOTE_RISE
         faces = list(map(resized_face, faces, sizes))
         line = shaped(typed, faces, leftward, spacing, features, one_of(rng, _LOCAL_FORMS))
         line = Shaped([each._replace(y=each.y + rises[each.cluster]) for each in line.glyphs], line.width)
@@ -177,9 +183,11 @@ class Scribe:
             line = unsteady(rng, line, [Hand.HANDWRITING if each else hand for each in written_in])
         if is_form and rng.random() < 0.8:
             line = ruled(rng, line, written_in, face)
-        slant = rng.normal(0.1, 0.14) * (rng.random() < 0.15)
+        slant = rng.normal(0.1, 0.14) * (rng.random() < 0.15) or habits.slant
         slant = rng.normal(0.08, 0.22) if hand is Hand.HANDWRITING else slant
-        ink, left, _ = line.ink(EM, slant, lying=text.script in ("Hani", "Hira") and rng.random() < 0.2)
+        is_turned = not is_read and text.script in ("Hani", "Hira") and rng.random() < 0.2
+        lying = range(len(typed) * is_turned) or habits.lying(typed)
+        ink, left, _ = line.ink(EM, slant, lying=lying)
         if not ink.any():
             return None
         glyphs = sorted(line.glyphs, key=lambda glyph: glyph.x)
@@ -221,9 +229,9 @@ def _sizes_and_rises(rng: Generator, meant: list[str], typed: list[str]) -> tupl
     return sizes, rises
 
 
-def _stretched(rng: Generator, typed: list[str]) -> list[str]:
+def _stretched(rng: Generator, typed: list[str], share: float) -> list[str]:
     stretched = list(typed)
     for index, (cluster, following) in enumerate(pairwise(typed)):
-        if cluster in _JOINING and script_of(following[0]) == "Arab" and rng.random() < 0.15:
+        if cluster in _JOINING and script_of(following[0]) == "Arab" and rng.random() < share:
             stretched[index] += KASHIDA * int(rng.integers(1, 5))
     return stretched

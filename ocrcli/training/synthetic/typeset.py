@@ -96,7 +96,7 @@ def _fill(
         if not text or start + line.width * EM > limit or not all(map(style.face.has_ink, text)):
             failures += 1
             continue
-        ink, left, top = line.ink(EM, lying=style.stacked)
+        ink, left, top = line.ink(EM, lying={glyph.cluster for glyph in line.glyphs if style.stacked})
         words.append(_Word(text, ink, start + left, top, starts_line))
         starts_line, end = rng.random() < style.breaks, start + line.width * EM
         start = end + space + starts_line * rng.uniform(1.5, 6) * EM
