@@ -15,7 +15,7 @@ from ocrcli.training.synthetic.scribe import Scribe
 from ocrcli_dbnet.preprocessing import HEIGHT, PADDING
 from ocrcli_dbnet.samples import SHEET
 
-TEXTS = ("en", "en", "en", "en", "latin", "zh", "zh", "ja")
+TEXTS = ("en", "en", "en", "en", "latin", "zh-cn", "zh-cn", "ja")
 STRIPS, WIDTH = 96, 320
 TEXT_HEIGHTS = (12, 56)
 

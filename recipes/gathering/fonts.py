@@ -6,6 +6,7 @@ Gather the texts first. Each font is cut down to the characters of its texts, so
 import argparse
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,14 +16,17 @@ from packages import debian, google_font
 from ocrcli.training.synthetic.prose import Text
 from ocrcli.training.synthetic.scribe import UNLABELLED_FORMS
 from ocrcli.weights.description import ASCII
+from ocrcli.writing.scripts import is_attached
 
 #: Faces that are no plain text, that draw other letters than they are given, or that are kept for testing.
 LEFT_OUT = re.compile(
     r"math|symbol(?!a)|dingbat|D050000L|music|stam|rashi|hadasim|thin|hair|extralight|black|tifinagh\w|guides"
     r"|initials|sc[0-9-]|outline|kacst(qurn|one|titlel)|colored|cjk-bold|cmun(?!rm|bx|ti|ss|tt|sx|bmr)"
-    r"|free\w+(oblique|italic)|dseg(14|weather|7segg)|unjamo|nanum\w+(extrabold|eb|_ac\w+|light)\.",
+    r"|zawgyi|ayar|nk_ssmart|phiksel|bpg_.*(caps|block)|wenkaimono|dseg(14|weather|7segg)|unjamo|nanum\w+(extrabold|eb|_ac\w+|light)\.",
     re.IGNORECASE,
 )
+#: FreeFont shapes these wrongly.
+NOT_IN_FREEFONT = ("Gujr", "Guru", "Orya", "Mlym", "Sinh")
 GOOGLE_STYLES = re.compile(r"_(400Regular|400Regular_Italic|700Bold|300Light)\.ttf")
 #: A subset loses these unless it is asked to keep them.
 OPTIONAL_FEATURES = (b"onum", b"tnum", b"zero", b"dlig")
@@ -45,6 +49,23 @@ def families(listing: Path, store: Path) -> Iterator[tuple[str, str, list[Path]]
             yield kind, name, [path for path in files if GOOGLE_STYLES.search(path.name)]
 
 
+def inventory_of(text: Text) -> set[str]:
+    """Some vowel signs are drawn in two parts, each of which needs its glyph."""
+    characters = "".join(set(text.running))
+    parts = unicodedata.normalize("NFD", "".join(filter(is_attached, characters)))
+    return set(characters + characters.upper() + parts)
+
+
+def can_write(font: Path, has: set[str], text: Text) -> bool:
+    if re.match("Free(Sans|Serif|Mono)", font.name):
+        # Its slanted faces serve only Armenian, whose usual book type leans as they do.
+        is_slanted = re.search("Oblique|Italic", font.name)
+        if text.script in NOT_IN_FREEFONT or (is_slanted and text.script != "Armn"):
+            return False
+    # Korean fonts have kana, but not the rest of Japanese.
+    return text.letters <= has and (text.script != "Hira" or "読" in has)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", type=Path)
@@ -52,16 +73,14 @@ def main() -> None:
     parser.add_argument("--families", type=Path, default=Path(__file__).with_name("families.toml"))
     arguments = parser.parse_args()
     texts = [Text.of(path.read_text("utf-8")) for path in sorted(arguments.material.glob("texts/*.txt"))]
-    inventories = [set(text.running + text.running.upper()) for text in texts]
+    inventories = [inventory_of(text) for text in texts]
     for kind, name, files in families(arguments.families, arguments.store):
         for path in files:
             blob = hb.Blob.from_file_path(path)
             face = hb.Face(blob, 1 if "CJK" in path.name else 0)  # the Korean face of Noto's collections
             has, wanted = set(map(chr, face.unicodes)), set()
             for text, inventory in zip(texts, inventories, strict=True):
-                # Korean fonts have kana, but not the rest of Japanese.
-                able = text.letters <= has and (text.script != "Hira" or "読" in has)
-                wanted |= inventory if able else set()
+                wanted |= inventory if can_write(path, has, text) else set()
             subset = hb.SubsetInput()
             if not wanted:
                 continue
@@ -74,7 +93,8 @@ def main() -> None:
             try:
                 (folder / f"{path.stem}.otf").write_bytes(subset.subset(face).blob.data)
             except RuntimeError:
-                print(f"Left out {path.name}, which can't be cut down")
+                print(f"Kept all of {path.name}, which can't be cut down")
+                (folder / path.name).write_bytes(blob.data)
 
 
 if __name__ == "__main__":

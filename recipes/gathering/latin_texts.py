@@ -14,7 +14,8 @@ from pathlib import Path
 import wordfreq
 from packages import debian
 from patterns import PATTERNS, filled
-from texts import everyday_sentences, sentences
+from translations import sentences
+from word_lists import everyday_sentences, frequencies
 
 from ocrcli.training.synthetic.prose import PUNCTUATION
 from ocrcli.weights.description import ASCII
@@ -75,7 +76,7 @@ def text_of(code: str, store: Path) -> str:
     lines = [
         *readable(rng.sample(said, len(said)), 2 * size),
         *readable(rng.sample(translated, len(translated)), size // 2 if said else size),
-        *readable(everyday_sentences(code, rng), size),
+        *readable(everyday_sentences(code, frequencies(code), rng), size),
     ]
     if code == "tr":  # drawn capitals follow English rules, and so would never have a dotted I
         lines += [line.replace("i", "İ").upper() for line in lines[::2]]

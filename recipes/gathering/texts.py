@@ -1,165 +1,126 @@
 """Writes a file of text for each language, and the alphabet: python recipes/gathering/texts.py STORE MATERIAL
 
-STORE keeps the downloads. It needs wordfreq and pythainlp from pip, for their lists of words.
+STORE keeps the downloads. It needs wordfreq, pythainlp and indic-transliteration from pip, and Debian's
+tesseract-ocr to unpack lists of words.
 """
 
-import argparse
-import gettext
-import html
 import random
 import re
+import sys
 import unicodedata
-import zipfile
 from collections import Counter
-from collections.abc import Iterator
-from importlib.metadata import distribution
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import wordfreq
-from packages import debian
+from alphabets import ALPHABET, span
+from books import BOOKS
+from codes import with_code
+from old_russian import before_the_reform
+from translations import sentences
+from word_lists import LISTED, everyday_sentences, frequencies, listed_words
 
-from ocrcli.training.synthetic.prose import PUNCTUATION
-from ocrcli.weights.description import ASCII
-from ocrcli.writing.scripts import COMMON, clusters, main_script, script_of
+from ocrcli.writing.scripts import COMMON, LATIN, clusters, main_script, script_of
 
-
-def span(first: int, last: int) -> str:
-    return "".join(c for c in map(chr, range(first, last + 1)) if unicodedata.category(c) != "Cn")
-
-
-CYRILLIC = span(0x430, 0x45F) + "ґәғқңөұүһҳҷҗ"
-LETTERS = CYRILLIC + span(0x3B1, 0x3C9) + "àáâãäåāăąçčőżơạảșßæøœđłıðþ"
-HARAKAT, NIQQUD = span(0x64B, 0x652), span(0x5B4, 0x5B9) + "\u05b0\u05b1\u05b2\u05bb\u05bc\u05c1\u05c2"
-ALPHABET = "".join(
-    (
-        *(ASCII, PUNCTUATION, LETTERS, LETTERS.upper(), "§®±₹₪₩₽₴฿₫¿¡→「」『』"),
-        *(span(0x1100, 0x1112), span(0x1161, 0x1175), span(0x11A8, 0x11C2)),  # Hangul's letters
-        *(span(0x621, 0x63A), span(0x641, 0x64A), HARAKAT, "،؛؟٪۔\u0670\u200c", "پچژکگیٹڈڑںھہۂۃےۓۀ"),
-        *(span(0x660, 0x669), span(0x6F0, 0x6F9), span(0x5D0, 0x5EA), NIQQUD, "־"),
-        *(span(0x901, 0x903), span(0x905, 0x939), span(0x93C, 0x94D), "ॐ।॥॰ॲ", span(0x966, 0x96F)),
-        *(span(0x981, 0x9D7), span(0x9E6, 0x9F1), "৳", span(0xB83, 0xBCD), "\u0bd7"),
-        *(span(0xE01, 0xE39), span(0xE40, 0xE4D), span(0xE50, 0xE59)),
-    )
-)
 READ = frozenset(unicodedata.normalize("NFD", ALPHABET))
 # Many Korean fonts have only the 2,350 syllables of KS X 1001.
 RARE_HANGUL = re.compile(
     f"[\u1100-\u11ff{''.join(c for c in span(0xAC00, 0xD7A3) if len(c.encode('euc-kr')) > 2)}]"
 )
+#: A joiner stays only where it changes how the letters look.
+IDLE_JOINERS = re.compile(
+    "(?<![\u0600-\u06ff\u0c4d\u0ccd\u0d4d])\u200c|\u200c(?![\u0600-\u06ff\u0c15-\u0d39])"
+    "|(?<!\u0dca)\u200d|\u200d(?![\u0d9a-\u0dc6])"
+)
+#: Malayalam's chillus were once typed with a joiner.
+CHILLUS = {f"{letter}\u0d4d\u200d": chillu for letter, chillu in zip("ണനരലള", "ൺൻർൽൾ", strict=True)}
+RESPELLED = CHILLUS | {"״": '"', "׳": "'", "፡፡": "።", "\u0ecd\u0eb2": "\u0eb3"}
+#: Keyboards mix these up, and each language has only one of a pair.
+OWN_LETTERS = {"fa": ("يىك", "ییک"), "ur": ("يىك", "ییک"), "ar": ("یک", "يك"), "hy": (":`", "։՝")}
 
-# How many thousand characters each language gets from its sentences, and as many from its list of words.
+# How many thousand characters each language gets from each of its sources.
 SIZES = {"en": 400, "ru": 500, "el": 350, "vi": 350, "ko": 300, "ar": 500, "he": 500, "hi": 450, "th": 450}
 SIZES |= {"bn": 400, "ta": 450, "uk": 200, "fa": 200, "ur": 120, "mr": 300, "ne": 100, "bg": 100}
-SIZES |= dict.fromkeys(("sr", "mk", "be", "kk", "mn", "de", "fr", "es", "pl", "cs", "tr", "ro"), 40)
-NAMED_ONLY = ("zh", "ja", "ka", "am", "km", "hy", "my", "gu", "pa", "kn", "ml", "or", "te", "si", "dz")
-#: Scripts with no text at hand get made-up words. The first is named; the others stand for all the rest.
-MADE_UP = {"lo": (0xE81, 0xEB9), "syriac": (0x710, 0x72C), "thaana": (0x780, 0x7B0), "nko": (0x7CA, 0x7EA)}
+SIZES |= {"grc": 600, "sa": 900, "ar-old": 500, "fa-old": 300, "ru-old": 120, "sr": 100}
+SIZES |= dict.fromkeys(LISTED, 200)
+SIZES |= dict.fromkeys(("mk", "be", "mn", "tg", "de", "fr", "es", "pl", "cs", "tr", "ro"), 40)
+NAMED_ONLY = {"zh-cn": 50, "zh-tw": 30, "ja": 25, "dz": 25}
+#: These have no real set, so some of their lines are kept for the pages of recipes/scripts/worn_pages.py.
+TESTED = LISTED.keys() - {"kk"}
+HELD_OUT_LINES = 150
+#: Made-up words in these stand for all the scripts that the reader can't name.
+MADE_UP = {"syriac": (0x710, 0x72C), "thaana": (0x780, 0x7B0), "nko": (0x7CA, 0x7EA)}
 MADE_UP |= {"cherokee": (0x13A0, 0x13F4), "canadian": (0x1401, 0x15A6), "tifinagh": (0x2D30, 0x2D65)}
 MADE_UP |= {"javanese": (0xA984, 0xA9BC), "olchiki": (0x1C5A, 0x1C77), "mongolian": (0x1820, 0x1842)}
 #: Languages that share a file, so that they don't crowd out their script's main one.
-POOLS = {
-    "cyrillic": ("bg", "sr", "mk", "be", "kk", "mn"),
-    "latin": ("de", "fr", "es", "pl", "cs", "tr", "ro"),
-}
-
-OFFICE = {"en": "en-gb", "zh": "zh-cn", "pa": "pa-in"}
-NOT_IN_OFFICE = ("ur", "hy", "my")
-FIREFOX = {"hi": "hi-in", "ne": "ne-np", "hy": "hy-am"}
-FIREFOX |= {
-    code: code for code in ("uk", "el", "vi", "ko", "ar", "fa", "ur", "he", "mr", "th", "bn", "ta", "my")
-}
-HANDBOOK = {"en": "en-US", "ru": "ru-RU", "ar": "ar-MA", "fa": "fa-IR", "vi": "vi-VN", "el": "el-GR"}
-HELP = ("el", "vi", "ko", "hi")
-#: Punctuation and digits that lists of words lack.
-STOPS = {"ar": "،،،،..؛؟:", "fa": "،،..؛؟:", "ur": "،،۔۔؟", "hi": ",,,।।।?॥", "bn": ",,।।।?", "th": "  ๆฯ"}
-EXTRA = {"ar": "٠ ٥٪", "fa": "۰", "ur": "۰", "hi": "० ₹५ ॐ", "mr": "०", "ne": "०", "bn": "০ ৳৫", "th": "๐ ฿5"}
-EXTRA |= {
-    "he": "₪5 ו־ב",
-    "ko": "₩5 「가」 『나』 가·나",
-    "ru": "5₽ 5₴",
-    "en": "§5 ±5 ® → ¿a ¡a å æ ø œ ð þ ā ő",
-}
+POOLS = {"cyrillic": ("bg", "mk", "be", "mn", "tg"), "latin": ("de", "fr", "es", "pl", "cs", "tr", "ro")}
+#: Signs that the sources lack.
+EXTRA = {"ar": "٥٪", "hi": "₹५ ॐ", "bn": "৳৫", "th": "฿5", "km": "៥៛", "pa": "ੴ", "he": "₪5 ו־ב"}
+EXTRA |= {"ko": "₩5 「가」 『나』 가·나", "ru": "5₽ 5₴", "ru-old": "2½ 7¼ 4¾ 13½ 9¾ 61¼"}
+EXTRA |= {"en": "§5 ±5 ® → ¿a ¡a å æ ø œ ð þ ā ő ½ 3¼ 1¾"}
 
 
-def raw_sentences(code: str, store: Path) -> Iterator[str]:
-    if code not in NOT_IN_OFFICE:
-        for path in sorted(debian(f"libreoffice-l10n-{OFFICE.get(code, code)}", store).rglob("*.mo")):
-            with path.open("rb") as file:
-                yield from vars(gettext.GNUTranslations(file))["_catalog"].values()
-    if code in FIREFOX:
-        with zipfile.ZipFile(next(debian(f"firefox-esr-l10n-{FIREFOX[code]}", store).rglob("*.xpi"))) as pack:
-            for name in (name for name in pack.namelist() if name.endswith((".ftl", ".properties"))):
-                yield from re.findall(r"(?m)^[^#=\n]*= *(.+)", pack.read(name).decode())
-    pages = sorted(debian(f"libreoffice-help-{code}", store).rglob("*.html")) if code in HELP else []
-    if code in HANDBOOK:
-        pages += sorted(debian("debian-handbook", store).rglob(f"{HANDBOOK[code]}/*.html"))
-    for page in pages:
-        blocks = re.sub(r"</?(?:span|a|code|em|strong)\b[^>]*>", "", page.read_text("utf-8"))
-        yield from map(html.unescape, re.split(r"<[^>]*>", blocks))
-    if code == "ru":
-        for path in sorted(debian("fortunes-ru", store).glob("usr/share/games/fortunes/ru/*.u8")):
-            yield from path.read_text("utf-8").split("%\n")
+def sources_of(code: str, store: Path, rng: random.Random) -> list[Iterator[str]]:
+    """Each gives lines in no order. Running text comes first, if there is any."""
+    if code == "ru-old":
+        return [map(before_the_reform, source) for source in sources_of("ru", store, rng)]
+    lines = sorted(set(BOOKS[code](store, rng))) if code in BOOKS else sentences(code, store)
+    sources = [iter(rng.sample(lines, len(lines)))] if lines else []
+    if code not in BOOKS and code not in NAMED_ONLY:
+        shares = listed_words(code, store, " ".join(lines)) if code in LISTED else frequencies(code)
+        sources.append(everyday_sentences(code, shares, rng))
+    return sources
 
 
-def sentences(code: str, store: Path) -> list[str]:
-    """Those that were translated, without their markup."""
-    markup = re.compile(
-        r"\([~_&]\w\)|[~_&\u0640\u200b\u200d-\u200f\u202a-\u202e]|%[A-Z0-9$]+|\{.*?\}|<.*?>|\\n"
+def taken(lines: Iterable[str], size: int) -> Iterator[str]:
+    """About `size` characters."""
+    for line in lines:
+        yield line
+        if (size := size - len(line)) < 0:
+            return
+
+
+def readable(line: str, language: str) -> str:
+    """In one spelling, and without the words that the alphabet lacks."""
+    for old, new in RESPELLED.items():
+        line = line.replace(old, new)
+    line = unicodedata.normalize("NFC", line).translate(str.maketrans(*OWN_LETTERS.get(language, ("", ""))))
+    words = IDLE_JOINERS.sub("", RARE_HANGUL.sub("", line)).split()
+    return " ".join(word for word in words if _is_whole(word))
+
+
+def _is_whole(word: str) -> bool:
+    """A mark with no letter before it would be drawn on a dotted circle."""
+    bare = (cluster for cluster in clusters(word) if not cluster[0].isalpha())
+    return READ.issuperset(unicodedata.normalize("NFD", word)) and not any(
+        unicodedata.category(cluster[-1])[0] == "M" for cluster in bare
     )
-    found = sorted({" ".join(markup.sub("", text).split()) for text in raw_sentences(code, store)})
-    scripts = Counter(main_script(text) for text in found if not text.isascii() or code == "en")
-    script = max(scripts.keys() - {COMMON}, key=scripts.__getitem__)
-    untranslated = set() if code == "en" else {text for text in found if text.isascii()}
-    return [t for t in found if len(t) > 14 and t not in untranslated and main_script(t) in (script, "Hira")]
 
 
-def frequencies(code: str) -> dict[str, float]:
-    if code == "th":
-        table = Path(str(distribution("pythainlp").locate_file("pythainlp/corpus/tnc_freq.txt")))
-        return {w: float(n) for w, n in (line.split("\t") for line in table.read_text("utf-8").splitlines())}
-    if code not in wordfreq.available_languages("small") or code in NAMED_ONLY:
-        return {}
-    # The lists fold case, which takes Greek's final sigma.
-    return {re.sub("σ$", "ς", w): share for w, share in wordfreq.get_frequency_dict(code, "small").items()}
+def in_one_script(lines: list[str]) -> list[str]:
+    """And Latin. One stray digit of another script would have its whole kind drawn in the text's figures."""
+    text = "".join(lines)
+    scripts = {main_script(text), LATIN, COMMON}
+    strays = {character for character in set(text) if script_of(character) not in scripts}
+    return list(filter(strays.isdisjoint, lines))
 
 
-def everyday_sentences(code: str, rng: random.Random) -> Iterator[str]:
-    """Words in no order, since manuals lack those of daily life. Rare ones come a little oftener."""
-    shares = {word: share for word, share in frequencies(code).items() if main_script(word) != COMMON}
-    words, weights = list(shares), list(accumulate(share**0.8 for share in shares.values()))
-    while words:
-        line = ("" if code == "th" else " ").join(
-            rng.choices(words, cum_weights=weights, k=rng.randint(2, 11))
-        )
-        line = line[0].upper() + line[1:] if rng.random() < 0.6 else line
-        if code in ("ar", "he") and rng.random() < 0.07:
-            marks, share = HARAKAT if code == "ar" else NIQQUD[:-2], rng.choice((0.1, 0.7))
-            line = "".join(c + rng.choice(marks) * (c.isalpha() and rng.random() < share) for c in line)
-        yield line + " " * (rng.random() < 0.15) + rng.choice(STOPS.get(code, ",,,,,....;:?!-"))
-
-
-def text_of(code: str, store: Path) -> str:
-    rng, size = random.Random(code), 1000 * SIZES.get(code, 80 if code == "zh" else 25)
-    real = sentences(code, store)
-    lines = []
-    for source in (iter(rng.sample(real, len(real))), everyday_sentences(code, rng)):
-        left = size
-        while left > 0 and (line := next(source, None)):
-            line = unicodedata.normalize("NFC", line).replace("״", '"').replace("׳", "'")
-            if code not in NAMED_ONLY:
-                line = " ".join(w for w in line.split() if READ.issuperset(unicodedata.normalize("NFD", w)))
-                line = RARE_HANGUL.sub("", line)
-                line = re.sub("(?<![\u0600-\u06ff])\u200c|\u200c(?![\u0600-\u06ff])", "", line)
-            lines.append(line)
-            left -= len(line)
+def text_of(code: str, store: Path) -> tuple[str, str]:
+    """What to learn from, and what to test on."""
+    rng, language = random.Random(code), code.removesuffix("-old")
+    sources = sources_of(code, store, rng)
+    held_out = [readable(next(sources[0]), language) for _ in range(HELD_OUT_LINES * (code in TESTED))]
+    lines = [readable(line, language) for source in sources for line in taken(source, 1000 * SIZES[code])]
+    lines = [with_code(line, language, rng) for line in in_one_script(lines) if line not in held_out]
     lines += EXTRA.get(code, "").split() * 20
     rng.shuffle(lines)
-    text = "\n".join(lines)
-    if code in ("zh", "ja"):  # rare characters would need whole fonts
-        usual = {character for character, _ in Counter(text).most_common(1000)}
-        text = "".join(character for character in text if character in usual)
-    return text
+    return "\n".join(lines), "\n".join(held_out)
+
+
+def named_only(code: str, store: Path) -> str:
+    """With the usual characters alone, since rare ones would need whole fonts."""
+    text = "\n".join(taken(sources_of(code, store, random.Random(code))[0], 1000 * NAMED_ONLY[code]))
+    usual = {character for character, _ in Counter(text).most_common(1000)}
+    return "".join(character for character in text if character in usual)
 
 
 def made_up(first: int, last: int) -> str:
@@ -170,20 +131,23 @@ def made_up(first: int, last: int) -> str:
     return " ".join(map("".join, words))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("store", type=Path)
-    parser.add_argument("material", type=Path)
-    arguments = parser.parse_args()
-    (folder := arguments.material / "texts").mkdir(parents=True, exist_ok=True)
-    arguments.store.mkdir(exist_ok=True)
-    texts = {code: text_of(code, arguments.store) for code in (*SIZES, *NAMED_ONLY)}
-    texts |= {name: "\n".join(map(texts.pop, codes)) for name, codes in POOLS.items()}
-    texts |= {name: made_up(*block) for name, block in MADE_UP.items()}
+def write_texts(folder: Path, texts: dict[str, str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():
         (folder / f"{name}.txt").write_text(text, "utf-8")
-    (arguments.material / "alphabet.txt").write_text(ALPHABET, "utf-8")
+
+
+def main(store: Path, material: Path) -> None:
+    store.mkdir(exist_ok=True)
+    parts = {code: text_of(code, store) for code in SIZES}
+    texts = {code: learned for code, (learned, _) in parts.items()}
+    texts |= {name: "\n".join(map(texts.pop, codes)) for name, codes in POOLS.items()}
+    texts |= {code: named_only(code, store) for code in NAMED_ONLY}
+    texts |= {name: made_up(*block) for name, block in MADE_UP.items()}
+    write_texts(material / "texts", texts)
+    write_texts(material / "held_out", {code: held for code, (_, held) in parts.items() if held})
+    (material / "alphabet.txt").write_text(ALPHABET, "utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(Path, sys.argv[1:]))

@@ -1,19 +1,20 @@
 #!/bin/sh
-# Trains the built-in reader of scripts: recipes/scripts/train.sh SETS MATERIAL RUN [OPTION...]
-# SETS holds icdar2015-train and sroie-train. MATERIAL comes from texts.py and fonts.py.
+# Trains the built-in reader of scripts further: recipes/scripts/train.sh SETS MATERIAL RUN [OPTION...]
+# SETS holds the four training sets. MATERIAL comes from texts.py and fonts.py.
 set -eu
 sets=$1 material=$2 run=$3
 shift 3
 
-# Each naming is a share. English comes first, since the others borrow their Latin words from it.
-texts="en en vi vi vi vi ru el ko ko ko ko ko ko ar ar ar ar ar ar ar ar ar he he hi hi hi hi mr mr
-    th th th th th th bn bn bn bn bn bn ta zh zh zh zh zh ja ja
-    ka ka am am km km hy hy lo lo my gu pa kn ml or te si dz"
+# Each file has one share, and each naming is one more. English comes first, since the others borrow from it.
+texts="en en en vi vi vi ru ru ru-old ru-old kk kk el grc grc grc grc grc ko ko ko ko he he
+    ar ar ar ar ar-old ar-old ar-old ar-old fa fa fa-old fa-old ur hi hi hi sa sa sa sa sa sa mr
+    th th th th bn bn bn bn ta hy hy hy ka ka am am am am km km km km lo lo lo my my my my
+    gu gu gu pa pa or or or te te te te te kn kn kn kn kn kn ml ml ml ml si si si si
+    zh-cn zh-cn zh-cn zh-cn zh-tw zh-tw ja ja ja dz"
 for name in $texts; do set -- "$@" --words "$material/texts/$name.txt"; done
-for file in "$material"/texts/*.txt; do
-    [ "$file" = "$material/texts/en.txt" ] || set -- "$@" --words "$file"
-done
+for file in "$material"/texts/*.txt; do set -- "$@" --words "$file"; done
 for kind in book book book body body body display; do set -- "$@" --fonts "$material/$kind"; done
+for name in icdar2015 sroie real/print real/handwriting; do set -- "$@" "$sets/$name-train"; done
 
-exec ocr train "$sets/icdar2015-train" "$sets/sroie-train" --model scripts --output "$run" \
-    --characters "$(cat "$material/alphabet.txt")" "$@"
+exec ocr train --model scripts --output "$run" --characters "$(cat "$material/alphabet.txt")" \
+    --synthetic 0.965 --set blocks=8 --set documents=0.88 --steps 50000 --rate 0.0015 "$@"
