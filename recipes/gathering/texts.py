@@ -110,7 +110,9 @@ def text_of(code: str, store: Path) -> tuple[str, str]:
     sources = sources_of(code, store, rng)
     held_out = [readable(next(sources[0]), language) for _ in range(HELD_OUT_LINES * (code in TESTED))]
     lines = [readable(line, language) for source in sources for line in taken(source, 1000 * SIZES[code])]
-    lines = [with_code(line, language, rng) for line in in_one_script(lines) if line not in held_out]
+    lines = [line for line in in_one_script(lines) if line not in held_out]
+    if code not in ("en", *POOLS["latin"]):
+        lines = [with_code(line, language, rng) for line in lines]
     lines += EXTRA.get(code, "").split() * 20
     rng.shuffle(lines)
     return "\n".join(lines), "\n".join(held_out)

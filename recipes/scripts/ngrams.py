@@ -13,6 +13,7 @@ from ocrcli_scripts.loading import DESCRIPTION, NGRAMS, classes_of
 from ocrcli_scripts.settings import Settings
 
 CAPITALS = 10  # one line in so many is counted in capitals too
+LEAST_COUNTS = (1, 1, 3, 6, 10)  # by length; they keep the table small
 
 
 def lines_of(material: Path, alphabet: set[str]) -> Iterator[str]:
@@ -30,7 +31,8 @@ def main() -> None:
     parser.add_argument("run", type=Path)
     arguments = parser.parse_args()
     _, alphabet = read_description(arguments.run / DESCRIPTION, Settings)
-    write_ngrams(arguments.run / NGRAMS, lines_of(arguments.material, set(alphabet)), classes_of(alphabet))
+    lines = lines_of(arguments.material, set(alphabet))
+    write_ngrams(arguments.run / NGRAMS, lines, classes_of(alphabet), LEAST_COUNTS)
 
 
 if __name__ == "__main__":
