@@ -82,7 +82,7 @@ def among_those_present(
     logits: Tensor, batch: Batch, classes: Sequence[str]
 ) -> tuple[Tensor, Batch, list[str]]:
     """Merges the classes that no label of the batch has into one. The loss is the same, and far cheaper."""
-    names = {classes[index] for index in batch["ids"].unique().tolist()}
+    names = {classes[index] for index in batch["ids"].flatten().tolist()}
     # A caseless label is also met by the small letters. The blank is among the ids, as their padding.
     is_kept = torch.tensor([name in names or name.upper() in names for name in classes], device=logits.device)
     logits = logits.float()
