@@ -15,6 +15,8 @@ from ocrcli.writing.scripts import COMMON, script_of
 
 #: A word with a digit, an address or a path, or Latin capitals without accents.
 _CODE = re.compile(r"\d|\w[@_=\\]\w|[a-z][./][a-z]|^[A-Z]{3,}$")
+_GAP_IN_NUMBER = re.compile(r"(?<=\d) (?=\d)")
+SURE_SPACE = 0.9  # a less likely one between digits is the room beside a narrow 1
 
 
 class Codes:
@@ -26,11 +28,17 @@ class Codes:
 
     def fixed(self, frames: Array) -> Array:
         """The frames of a code keep only their likeliest class, and all others lose their digits."""
-        frames = self._with_one_kind_of_digits(frames)
+        frames = frames.copy()
+        self._pool_digits(frames)
         best = frames.argmax(axis=1)
         runs = np.array(runs_of(best))
         starts, stops = runs[:, best[runs[0]] > 0].tolist()
         text = "".join(self._classes[index] for index in best[starts])
+        for gap in _GAP_IN_NUMBER.finditer(text):
+            space = frames[starts[gap.start()] : stops[gap.start()]]
+            if space.max() < SURE_SPACE:
+                space[:, 0] += space[:, best[starts[gap.start()]]]
+        best = frames.argmax(axis=1)
         is_free = np.tile(~self._is_digit, (len(frames), 1))
         for first, last in _spans(text):
             # The blanks and spaces at its ends are fixed too, or spelling could lengthen it.
@@ -41,15 +49,12 @@ class Codes:
         possible: Array = frames * is_free
         return possible
 
-    def _with_one_kind_of_digits(self, frames: Array) -> Array:
+    def _pool_digits(self, frames: Array) -> None:
         """Arabic and Persian digits share their probability, so that a dot could outweigh either zero."""
-        if not self._twins:
-            return frames
-        rarer, likelier = sorted(self._twins, key=lambda kind: float(frames[:, kind].sum()))
-        pooled = frames.copy()
-        pooled[:, likelier] += frames[:, rarer]
-        pooled[:, rarer] = 0
-        return pooled
+        if self._twins:
+            rarer, likelier = sorted(self._twins, key=lambda kind: float(frames[:, kind].sum()))
+            frames[:, likelier] += frames[:, rarer]
+            frames[:, rarer] = 0
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

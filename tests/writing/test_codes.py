@@ -34,7 +34,6 @@ def read(tmp_path, usual, frames):
         ("но 150 ", [*"но 150", {"0": 0.6, "": 0.4}, " "], "но 1500 "),
         ("но 15о ", [*"но 15", {"": 0.6, "о": 0.4}, " "], "но 15 "),
         ("но 15", [*"но ", {"-": 0.6, "": 0.4}, *"15"], "но -15"),
-        ("но 1234", [*"но 12", {" ": 0.52, "": 0.48}, *"34"], "но 12 34"),
         ("но ABA", [*"но AB", {"X": 0.6, "A": 0.4}], "но ABX"),
         ("на 3", [*"на ", {"о": 0.6, "3": 0.4}], "на о"),
     ],
@@ -52,6 +51,12 @@ def test_spelling_changes_no_code_and_makes_no_number(tmp_path, usual, frames, s
 )
 def test_the_words_beside_a_number_are_still_spelled(tmp_path, usual, frames):
     assert read(tmp_path, usual, frames)[1] == usual
+
+
+@pytest.mark.parametrize("usual", ["но 1234", "но 12 34"])
+@pytest.mark.parametrize(("share", "seen"), [(0.7, "но 1234"), (0.95, "но 12 34")])
+def test_only_a_sure_space_parts_a_number(tmp_path, usual, share, seen):
+    assert read(tmp_path, usual, [*"но 12", {" ": share, "": 1 - share}, *"34"])[1] == seen
 
 
 def test_two_kinds_of_zero_outweigh_a_dot_together(tmp_path):
