@@ -21,6 +21,7 @@ _NUMBERS = [
     "~4",
 ]
 _CODES = ["~A~A~9~A-~A~A~9~A-~A~A~9~A", "~A~A~9~9~A~A~9~9", "~A~A~A~9~9", "~A~4", "~=~=~4", "~U~A~AXXX"]
+_CODES += ["<***|****|******|********>~4", "~4<**|****|******>~4"]  # the numbers of cards
 _WORDS = ["ref", "inv", "top", "order", "code", "id", "box", "max"]
 #: The zero of each language's own digits.
 ZEROS = {"ar": "٠", "fa": "۰", "ur": "۰", "hi": "०", "mr": "०", "ne": "०", "sa": "०", "bn": "০", "th": "๐"}
