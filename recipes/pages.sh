@@ -12,7 +12,7 @@ for name in en en en en en en en en en en en en fr de forms forms forms forms fo
 done
 for file in "$material"/texts/*.txt; do set -- "$@" --words "$file"; done
 for kind in office office office office body body typewriter typewriter typewriter handwriting handwriting handwriting \
-    signs signs fraktur segments segments arabic arabic arabic others; do
+    pens dots signs signs fraktur segments segments arabic arabic arabic others; do
     set -- "$@" --fonts "$material/$kind"
 done
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Trains the reader of dbnet:mini: recipes/reader.sh SETS MATERIAL START RUN [OPTION...]
-# SETS holds the four training sets. MATERIAL comes from latin_texts.py, fonts.py and sign_fonts.py.
+# SETS holds the four training sets. MATERIAL comes from latin_texts.py, fonts.py, sign_fonts.py and stroke_fonts.py.
 # START is the run of pages.sh, whose page network stays as it is.
 set -eu
 sets=$1 material=$2 start=$3 run=$4
@@ -17,7 +17,7 @@ for file in "$material"/texts/*.txt; do set -- "$@" --words "$file"; done
 for kind in office office office office office office office body body body \
     typewriter typewriter typewriter typewriter typewriter typewriter \
     handwriting handwriting handwriting handwriting handwriting handwriting \
-    signs fraktur fraktur dots segments segments segments others; do
+    pens pens pens signs fraktur fraktur dots segments segments segments others; do
     set -- "$@" --fonts "$material/$kind"
 done
 

@@ -29,7 +29,7 @@ def sample_rows() -> Array:
 def sample_pages() -> Array:
     """The same strips set in columns, as print of three sizes: dark and light, and turned each way."""
     strips = sample_strips()
-    sheet = np.hstack(strips.reshape(4, -1, *strips.shape[2:]))
+    sheet = np.hstack([np.vstack(list(column)) for column in np.split(strips, 4)])
     views = [ink[: len(sheet) // zoom, : len(sheet) // zoom] for ink in (sheet, ~sheet) for zoom in (1, 2, 4)]
     return np.stack(
         [np.rot90(resized(view, PAGE_SIDE, PAGE_SIDE), turns) for view in views for turns in range(4)]

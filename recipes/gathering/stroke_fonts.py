@@ -22,7 +22,9 @@ from ocrcli.training.chance import log_uniform, one_of
 SKELETONS: dict[str, list[str]] = tomllib.loads(Path(__file__).with_name("skeletons.toml").read_text("utf-8"))
 PENS, PRINTERS = 300, 40  # fonts of each kind
 EM, STEP = 1000, 115  # in font units: the second is from one row of the grid to the next
-Draw = Callable[[list[str]], tuple[shapely.Geometry, float]]  # from a character's forms to its ink and advance
+Draw = Callable[
+    [list[str]], tuple[shapely.Geometry, float]
+]  # from a character's forms to its ink and advance
 
 
 def points_of(stroke: str) -> Points:
@@ -32,7 +34,9 @@ def points_of(stroke: str) -> Points:
 def rounded(points: Points) -> Points:
     """Cuts the corners three times (Chaikin 1974)."""
     for _ in range(3):
-        cut = np.stack([3 * points[:-1] + points[1:], points[:-1] + 3 * points[1:]], axis=1).reshape(-1, 2) / 4
+        cut = (
+            np.stack([3 * points[:-1] + points[1:], points[:-1] + 3 * points[1:]], axis=1).reshape(-1, 2) / 4
+        )
         points = np.vstack([points[0], cut, points[-1]])
     return points
 
@@ -78,7 +82,9 @@ def write_font(path: Path, draw: Draw) -> None:
         glyphs[name] = pen.glyph()
     font = FontBuilder(EM)
     font.setupGlyphOrder(list(drawn))
-    font.setupCharacterMap({ord(case): f"uni{ord(c):04X}" for c in (" ", *SKELETONS) for case in (c, c.lower())})
+    font.setupCharacterMap(
+        {ord(case): f"uni{ord(c):04X}" for c in (" ", *SKELETONS) for case in (c, c.lower())}
+    )
     font.setupGlyf(glyphs)
     font.setupHorizontalMetrics({name: (round(drawn[name][1]), glyphs[name].xMin) for name in drawn})
     font.setupHorizontalHeader(ascent=EM, descent=0)
@@ -90,7 +96,12 @@ def write_font(path: Path, draw: Draw) -> None:
 def main(material: Path) -> None:
     rng = np.random.default_rng(0)
     for number in range(PENS):
-        hand = log_uniform(rng, 0.7, 1.5), log_uniform(rng, 20, 48), rng.uniform(0.12, 0.36), rng.uniform(20, 110)
+        hand = (
+            log_uniform(rng, 0.7, 1.5),
+            log_uniform(rng, 20, 48),
+            rng.uniform(0.12, 0.36),
+            rng.uniform(20, 110),
+        )
         write_font(material / f"pens/handwriting/{number}.ttf", partial(by_pen, rng, hand))
     for number in range(PRINTERS):
         printer = rng.uniform(0.75, 1.15), STEP * rng.uniform(0.36, 0.62), one_of(rng, (6, 6, 7))

@@ -16,6 +16,8 @@ from ocrcli.training.synthetic.sheet import Sheet
 
 FIELD_GAP = 1.5  # in ems: the least blank between two lines of one row, where no rule parts them
 NARROWEST_COLUMN = 7  # ems
+WRITTEN_LARGE = 0.25  # the share of forms that are filled in by a large hand
+BULLETED = 0.12  # the share of printed paragraphs that are lists
 DROP_CAPS, TURNED_HEADS = 0.25, 0.15  # the shares of paragraphs and of tables that may have them
 
 
@@ -87,6 +89,9 @@ class Compositor:
             initial_width = self._drop_cap(left, top, (beside - 1) * pitch + 0.8 * em) + em * rng.uniform(
                 0.05, 0.4
             )
+        bullet = (
+            _bullet(rng, len(galley.ink), em) if not (by_hand or beside) and rng.random() < BULLETED else None
+        )
         for row in range(max(rows, beside)):
             if top > self.sheet.side:
                 break
@@ -97,6 +102,9 @@ class Compositor:
             ink = galley.row(rng, width)
             if align == "both" and not is_short and ink.shape[1] > 0.7 * width:
                 ink = cv2.resize(ink, (round(width), len(ink)))
+            if bullet is not None:  # An item's further rows hang.
+                is_first = not row or rng.random() < 0.6
+                ink = np.hstack([bullet * np.uint8(is_first), ink])[:, : max(round(right - start), 1)]
             start += (right - start - ink.shape[1]) / 2 * (align == "centre")
             self.sheet.write(ink, start, top, em, slope + rng.normal(0, 0.006) if by_hand else None)
             if is_lined:
@@ -211,7 +219,13 @@ class Compositor:
         """Rows of a form or a receipt: labels, and values that are typed or written, some on a rule."""
         rng, em = self.rng, self.em
         label = self.galleys.pick(rng, LINES, em)
-        value = self.galleys.pick(rng, LINES, em * rng.uniform(0.9, 1.4), one_of(rng, (None, *Hand)))
+        is_written = rng.random() < WRITTEN_LARGE
+        size, hand = (
+            (rng.uniform(1.6, 2.5), Hand.HANDWRITING)
+            if is_written
+            else (rng.uniform(0.9, 1.4), one_of(rng, (None, *Hand)))
+        )
+        value = self.galleys.pick(rng, LINES, em * size, hand)
         pitch = max(len(label.ink), len(value.ink)) * (1 + rng.exponential(0.4))
         ruled, dash = one_of(rng, (0, 0, 0.5, 1)), one_of(rng, (0, 0, 0, 3, 4, 6))
         for _ in range(rng.integers(1, 7)):
@@ -220,7 +234,9 @@ class Compositor:
                 galley, turn = (label, value)[turn % 2], turn + 1
                 ink = galley.row(rng, min(em * log_uniform(rng, 1.5, 16), right - x))
                 self.sheet.write(ink, x, top - len(ink) - 0.1 * em * rng.random(), galley.em)
-                end = x + ink.shape[1] + em * (FIELD_GAP + rng.exponential(3))
+                # So much larger a hand stands apart from its label without a wide gap.
+                gap = 0.6 + rng.exponential(1) if is_written else FIELD_GAP + rng.exponential(3)
+                end = x + ink.shape[1] + em * gap
                 if galley is value and rng.random() < ruled:
                     y = top + em * rng.uniform(-0.2, 0.15)
                     self.sheet.rule(x - em, y, min(end - em / 2, right), y + rng.uniform(1, 2), dash=dash)
@@ -289,3 +305,13 @@ def _with_stops(rng: Generator, ink: Array, em: float) -> Array:
     for x in range(cell + cell // 3, ending.shape[1], cell):
         ending[baseline - dot : baseline, x : x + dot] = 255
     return np.hstack([ink, ending])
+
+
+def _bullet(rng: Generator, height: int, em: float) -> Array:
+    """A dot, a square or a dash, and the blank after it."""
+    radius = max(round(em * rng.uniform(0.1, 0.2)), 1)
+    ink = np.zeros((height, 2 * radius + 1 + round(em * rng.uniform(0.4, 1.3))), np.uint8)
+    if (kind := rng.random()) < 0.6:
+        return cv2.circle(ink, (radius, height // 2), radius, (255,), cv2.FILLED, cv2.LINE_AA)
+    half = radius if kind < 0.8 else radius // 4
+    return cv2.rectangle(ink, (0, height // 2 - half), (2 * radius, height // 2 + half), (255,), cv2.FILLED)

@@ -22,9 +22,10 @@ def fields(rng: Generator, words: list[str]) -> list[tuple[str, bool]]:
     while words:
         label, value = (int(rng.integers(1, 3)) for _ in range(2))
         printed = " ".join(words[:label]).rstrip(",.;:")
-        printed = one_of(rng, (str.title, str.title, str.capitalize, str.upper))(printed)
+        printed = one_of(rng, (printed.title(), printed.title(), printed.capitalize(), printed.upper()))
         printed += one_of(rng, (":", ":", ":", "", "", " $", " #"))
-        written = one_of(rng, (str.upper, str.upper, str.title, str))(" ".join(words[label : label + value]))
+        written = " ".join(words[label : label + value])
+        written = one_of(rng, (written.upper(), written.upper(), written.title(), written))
         if not written or printed[-1:] in "$#" or rng.random() < 0.35:
             written = filled_in(rng, one_of(rng, ENTRIES))
         line += [(word, False) for word in printed.split()] + [(word, True) for word in written.split()]

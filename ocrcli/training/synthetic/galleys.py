@@ -78,7 +78,8 @@ class Galleys:
         while True:
             line = self._scribe.line(rng, longest)
             columns = np.flatnonzero(line.ink.max(axis=0) > INKED)
-            if len(columns) and line.ink.shape[1] > (longest - 1) * EM / 8:
+            # A detector should part a form's labels from its values, which are another size.
+            if len(columns) and not line.is_form and line.ink.shape[1] > (longest - 1) * EM / 8:
                 if line.walls:
                     return _in_boxes(rng, line)
                 if np.diff(columns).max(initial=0) > WIDEST_GAP * EM:

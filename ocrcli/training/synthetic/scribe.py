@@ -64,6 +64,7 @@ class Written:
     hand: Hand
     walls: list[float]  # the columns between a form's boxes, if each character has one
     is_code: bool = False
+    is_form: bool = False  # printed labels with written values
 
 
 class Scribe:
@@ -199,6 +200,7 @@ class Scribe:
             Hand.HANDWRITING if is_form else hand,
             [EM * (x - tracking / 2) - left for x in (*_pens(glyphs), line.width)] * is_boxed,
             text.is_code,
+            is_form,
         )
 
 
