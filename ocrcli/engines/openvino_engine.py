@@ -95,8 +95,8 @@ class _ShapedRequest:
         self._shapes: list[list[int]] = []
         self._request: Any = None
 
-    def infer(self, inputs: list[Array], **options: bool) -> Any:
-        if (shapes := [list(x.shape) for x in inputs]) != self._shapes:
+    def infer(self, inputs: dict[int, Array], **options: bool) -> Any:
+        if (shapes := [list(x.shape) for x in inputs.values()]) != self._shapes:
             self._request, self._shapes = None, []  # free the old network before compiling
             self._model.reshape(dict(enumerate(shapes)))
             self._request, self._shapes = self._compile(self._model).create_infer_request(), shapes
@@ -114,9 +114,8 @@ class _Network:
         request = self._idle.get()
         try:
             # The outputs are views of the request's buffers, which its next call overwrites.
-            outputs = request.infer(
-                [np.ascontiguousarray(x) for x in inputs], share_inputs=True, share_outputs=True
-            ).to_tuple()
+            arrays = dict(enumerate(map(np.ascontiguousarray, inputs)))
+            outputs = request.infer(arrays, share_inputs=True, share_outputs=True).to_tuple()
             if self._best_class:
                 best = outputs[0].argmax(-1)
                 value = np.take_along_axis(outputs[0], best[..., None], -1)[..., 0]

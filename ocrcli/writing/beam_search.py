@@ -12,6 +12,7 @@ from ocrcli.writing.ngrams import Ngrams
 BEAM = 6
 MIN_PROBABILITY = 0.003  # a less likely class of a frame is not tried
 FAR_BEHIND = 1e-3  # a text that is this much less likely than the best is given up
+NEGLIGIBLE = 1e-4  # a path that is this unlikely is not worth a look at the n-grams
 WEIGHT = 0.45  # of the n-grams' log probability, where the network's has 1
 USUAL_LOG_PROBABILITY = -2.5  # of a character; it is subtracted, or the n-grams would favour short texts
 
@@ -77,6 +78,8 @@ def _advanced(
     for text, prefix in beam.items():
         peaks, total = prefix.peaks, prefix.in_blank + prefix.in_letter
         for index, share in options:
+            if total * share < NEGLIGIBLE:
+                continue
             if not index:
                 add(text, peaks, prefix.context, total * share, 0)
                 continue
