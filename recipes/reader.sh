@@ -17,7 +17,7 @@ for file in "$material"/texts/*.txt; do set -- "$@" --words "$file"; done
 for kind in office office office office office office office body body body \
     typewriter typewriter typewriter typewriter typewriter typewriter \
     handwriting handwriting handwriting handwriting handwriting handwriting \
-    pens pens pens signs fraktur fraktur dots segments segments segments others; do
+    pens pens pens signs fraktur fraktur dots dots dots segments segments segments others; do
     set -- "$@" --fonts "$material/$kind"
 done
 
