@@ -125,7 +125,8 @@ def _are_columns(left: list[Stack], right: list[Stack]) -> bool:
     before, after = [row[-1] for row in sides[0]], [row[0] for row in sides[1]]
     if shares[0] > 0.5 and len(after) > 1 and _is_long(after) and _is_prose(before):
         widest = max(run.width for run in before)
-        return median(run.left for run in after) - median(run.left for run in before) < 1.8 * widest
+        if median(run.left for run in after) - median(run.left for run in before) < 1.8 * widest:
+            return True
     # In a table, both sides share their rows. A sidebar or a list beside prose has its own line spacing.
     low, high = sorted(median(run.height for run in side) for side in (before, after))
     pairs = (row for row in rows_of(before + after) if len(row) == 2)

@@ -486,3 +486,12 @@ def test_each_field_of_a_form_keeps_its_line():
     sheet = Sheet()
     sheet.prose(300, fields)
     assert [block.text for block in sheet.layout().blocks] == ["\n".join(fields)]
+
+
+def test_a_leaflets_far_panel_is_read_after_the_first():
+    sheet = Sheet((2200, 900))
+    sheet.prose(200, PROSE * 3)
+    titles = ["SEAGRASS IN THE SOUTH", "WHY IT MATTERS TO US", "AND WHAT YOU CAN DO"]
+    for number, title in enumerate(titles):
+        sheet.write(title, 1500, 215 + 70 * number, 44)
+    assert [region.text for region in sheet.layout().regions] == PROSE * 3 + titles
