@@ -14,14 +14,18 @@ def mini():
     return ocrcli.load("dbnet:mini", device="cpu")
 
 
-def test_the_outline_names_headings_and_a_font_of_fixed_pitch_code(mini, tmp_path):
-    lines = b"(Casks and sacks) Tj", PROSE, b"/C 10 Tf (make harbour) Tj /F 10 Tf", PROSE, PROSE, PROSE
+OVERHANGING = {"/BaseFont": "/Times-BoldItalic", "/FirstChar": 32, "/LastChar": 126, "/Widths": [480] * 95}
+
+
+@pytest.mark.parametrize("font", [{"/BaseFont": "/Courier"}, OVERHANGING])
+def test_the_outline_names_headings_and_a_font_of_fixed_pitch_code(mini, font, tmp_path):
+    lines = b"(Casks and sacks) Tj", PROSE, b"/C 10 Tf (make off harbour) Tj /F 10 Tf", PROSE, PROSE, PROSE
     steps = (20, 22, 22, 22, 12, 12)
     content = b" ".join(b"0 -%d Td %s" % pair for pair in zip(steps, lines, strict=True))
     path = typed_pdf(tmp_path / "a.pdf", b"BT /F 10 Tf 30 260 Td " + content + b" ET")
     with pikepdf.open(path, allow_overwriting_input=True) as document:
         fonts = document.pages[0].Resources.Font
-        fonts.C = pikepdf.Dictionary({**fonts.F, "/BaseFont": pikepdf.Name.Courier})
+        fonts.C = pikepdf.Dictionary({**fonts.F, **font, "/BaseFont": pikepdf.Name(font["/BaseFont"])})
         with document.open_outline() as outline:
             outline.root.append(pikepdf.OutlineItem("Trade", 0))
             outline.root[0].children.append(pikepdf.OutlineItem("1.1 Casks and Sacks", 0))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import cv2
@@ -70,10 +71,15 @@ def content_of(page: Any, to_pdf: Array, pixels: Pixels, render: Callable[[], Pi
 
 def _fonts_of_fixed_pitch(glyphs: Sequence[Glyph]) -> set[int]:
     """A font's own flag for this is often wrong, so the widths of its letters on this page are compared."""
-    samples, widths = {(glyph.source.font, glyph.text): glyph for glyph in glyphs}, defaultdict(list)
-    for (font, text), glyph in samples.items():
+    samples, widths = dict[tuple[int, str], float](), defaultdict(list)
+    for glyph, following in zip_longest(glyphs, glyphs[1:]):
+        if glyph.stop - glyph.ink[2] > glyph.size / 1000:
+            samples[glyph.source.font, glyph.text] = (glyph.stop - glyph.start) / glyph.size
+        elif following and glyph.middle < following.start <= glyph.stop:  # It overhangs, as italics do.
+            samples[glyph.source.font, glyph.text] = (following.start - glyph.start) / glyph.size
+    for (font, text), width in samples.items():
         if len(text) == 1 and text.isascii() and not (text.isdigit() or text.isspace()):
-            widths[font].append((glyph.stop - glyph.start) / glyph.size)
+            widths[font].append(width)
     return {font for font, own in widths.items() if len(own) >= MIN_LETTERS and max(own) < 1.08 * min(own)}
 
 
