@@ -205,3 +205,18 @@ def test_a_password_that_opens_a_file_serves_for_its_copy(reader, password, give
     with pytest.raises(pikepdf.PasswordError):
         pikepdf.open(tmp_path / "b.pdf")
     assert reader.spot(tmp_path / "b.pdf", password=password).text.strip() == "Locked away"
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        (b"68.5 200 m 74.5 200 l S", "max_size"),
+        (b"68.5 199.8 6 0.4 re f", "max_size"),
+        (b"30 199 m 112 199 l S", "max size"),  # an underline
+        (b"57.8 199 m 67.8 199 l S", "max size"),  # of one letter
+        (b"68.5 215 m 74.5 215 l S", "max size"),
+    ],
+)
+def test_a_short_rule_between_two_letters_is_an_underscore(reader, rule, text, tmp_path):
+    content = b"BT /F 20 Tf 30 200 Td (max) Tj 45 0 Td (size) Tj ET 0.4 w " + rule
+    assert read_and_typed(reader, typed_pdf(tmp_path / "a.pdf", content)) == [(text, True)]

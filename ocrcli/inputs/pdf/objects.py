@@ -15,6 +15,7 @@ from ocrcli.inputs.page import MIN_OPACITY
 GLYPH_SEGMENTS = 12  # a path with fewer is a rule or a box, not an outlined letter
 BOX_SEGMENTS = 5
 MIN_BOX_POINTS = 4  # a thinner box is a rule, which can neither hold nor hide a word
+SHORT_RULE_POINTS, MOST_SHORT_RULES = 16, 2000  # a page with more has a chart or a map
 _TILING_COLOUR = (191, 191, 191)  # PDFium tells of a tiling pattern only by giving this as its colour
 _FILLING = (
     raw.FPDF_TEXTRENDERMODE_FILL,
@@ -54,6 +55,7 @@ class PageObjects:
     texts: dict[int, TextObject] = field(default_factory=dict)  # by address
     pictures: list[Area] = field(default_factory=list)  # images, and areas filled with a pattern
     boxes: list[Area] = field(default_factory=list)  # filled with an opaque colour
+    short_rules: list[tuple[float, float, float, float]] = field(default_factory=list)  # level ones
     has_drawings: bool = False  # anything but text that may show words
     _actual_texts: dict[int, ActualText] = field(default_factory=dict)  # by the mark's address
     _fonts: dict[int, int] = field(default_factory=dict)
@@ -114,10 +116,12 @@ class PageObjects:
         segments = raw.FPDFPath_CountSegments(path)
         self.has_drawings |= segments >= GLYPH_SEGMENTS
         raw.FPDFPath_GetDrawMode(path, fill := ctypes.c_int(), ctypes.c_int())
-        if not fill.value:
+        if not fill.value and segments > BOX_SEGMENTS:
             return
         area = _, left, bottom, right, top = self._order, *_on_page(path, matrix)
-        if min(right - left, top - bottom) < MIN_BOX_POINTS:
+        if 2 * (top - bottom) < right - left < SHORT_RULE_POINTS and len(self.short_rules) < MOST_SHORT_RULES:
+            self.short_rules.append((left, bottom, right, top))
+        if not fill.value or min(right - left, top - bottom) < MIN_BOX_POINTS:
             return
         colour = _colour(raw.FPDFPageObj_GetFillColor, path)
         if colour[:3] == _TILING_COLOUR:

@@ -16,6 +16,7 @@ from ocrcli.arrays import Array, Pixels
 from ocrcli.inputs.page import PdfPage, TypedWord
 from ocrcli.inputs.pdf.glyphs import Box, Glyph, glyphs_of
 from ocrcli.inputs.pdf.objects import Area, PageObjects
+from ocrcli.inputs.pdf.underscores import with_underscores
 from ocrcli.inputs.pdf.words import GlyphWord, lines_of
 
 MOST_AREAS = 200  # only the largest areas are checked, since a page may be made of many tiles
@@ -32,6 +33,7 @@ def content_of(page: Any, to_pdf: Array, pixels: Pixels, render: Callable[[], Pi
     with closing(page.get_textpage()) as text:
         glyphs = glyphs_of(text.raw, objects)
     fixed, scale = _fonts_of_fixed_pitch(glyphs), math.hypot(*to_pixels[:, 0])
+    glyphs = list(with_underscores(glyphs, objects.short_rules))
     lines = list(lines_of(glyphs, partial(_ink, pixels, to_pixels)))
     if not lines:
         return PdfPage(to_pdf, [], objects.has_drawings)
