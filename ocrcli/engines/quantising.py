@@ -86,7 +86,7 @@ def _checked_ranges(core: Any, model: Any, samples: Samples) -> Array:
 
 def _by_class(output: Array) -> Array:
     """A detector's map, which is (N, 1, H, W), tells of two classes."""
-    return np.stack([1 - output, output], axis=-1) if output.ndim == 4 else output
+    return np.stack([1 - output, output], axis=-1) if output.ndim == 4 and output.shape[1] == 1 else output
 
 
 def _answers(core: Any, model: Any, inputs: Array) -> Iterator[tuple[Array, ...]]:
