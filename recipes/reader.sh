@@ -25,4 +25,4 @@ for name in icdar2015 sroie sroie sroie real/print real/handwriting; do set -- "
 
 exec ocr train --model dbnet --weights "$start" --output "$run" --characters "$(cat "$material/alphabet.txt")" \
     --synthetic 0.74 --set reader_only=true --set documents=0.87 --set 'heights=[9,44]' --set decay=poly \
-    --set strips=6 --set warm_up=100 --steps 55000 --rate 0.0015 "$@"
+    --set strips=6 --set warm_up=100 --steps 66000 --rate 0.0015 "$@"

@@ -129,20 +129,10 @@ def noto(family, style="Regular"):
 
 def in_noto(lines, size=28):
     """A page in any script, shaped."""
-    families = (
-        "",
-        "Arabic",
-        "Hebrew",
-        "Devanagari",
-        "Thai",
-        "Bengali",
-        "Tamil",
-        "Georgian",
-        "Ethiopic",
-        "Khmer",
-        "CJK",
-    )
-    faces, inks = [typeface(noto(f"Sans{family}")) for family in families], []
+    scripts = """Arabic Hebrew Devanagari Thai Bengali Tamil Georgian Ethiopic Khmer Armenian Lao Myanmar
+        Gujarati Gurmukhi Oriya Kannada Telugu Malayalam Sinhala CJK"""
+    families = ["Sans", *(f"Sans{script}" for script in scripts.split()), "SerifTibetan"]
+    faces, inks = [typeface(noto(family)) for family in families], []
     for line in lines:
         own = [next(face for face in faces if face.characters >= set(cluster)) for cluster in clusters(line)]
         inks.append(shaped(clusters(line), own, is_right_to_left(line)).ink(size))

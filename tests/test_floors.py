@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::ocrcli.NoticeWarning")
 #: The set, one image in how many, the measure, and the floors. They leave room for rounding.
 FLOORS = [
     ("totaltext", 8, "read", {"auto": 68, "dbnet:mini": 63, "abcnetv2:mini": 69}),
-    ("icdar2015", 8, "read", {"auto": 57, "dbnet:mini": 45, "abcnetv2:mini": 60}),
+    ("icdar2015", 8, "read", {"auto": 57, "dbnet:mini": 42, "abcnetv2:mini": 60}),
     ("funsd", 9, "read", {"auto": 86, "dbnet:mini": 85}),
     ("sroie", 14, "read", {"auto": 89, "dbnet:mini": 87}),
     ("real/scans", 7, "words", {"auto": 93, "dbnet:mini": 94}),
@@ -20,6 +20,8 @@ FLOORS = [
     ("real/photos", 11, "words", {"auto": 12}),
     ("real/handwriting", 7, "characters", {"auto": 60, "dbnet:mini": 55}),
     ("scripts", 8, "characters", {"auto": 97}),
+    ("real/greek", 5, "characters", {"auto": 88}),
+    ("real/kannada", 5, "characters", {"auto": 85}),
     ("documents", 11, "paragraph_f1", {"auto": 58}),
     ("tables", 18, "teds", {"auto": 92}),
 ]

@@ -18,8 +18,8 @@ EXAMPLES = """\
 ocr train receipts/ -o tuned/
 ocr spot new.jpg --weights tuned/
 ocr train signs/ -m abcnetv2 --recipe resnet50 --set pooler=roi_align -o run/
-ocr train -m scripts --fonts fonts/ --words georgian.txt -o georgian/
-ocr spot letter.png --recogniser georgian/"""
+ocr train -m scripts --fonts fonts/ --words tibetan.txt -o tibetan/
+ocr spot letter.png --recogniser tibetan/"""
 synthetic_option = partial(Option, rich_help_panel="Synthetic text")
 
 

@@ -119,7 +119,8 @@ def reading_of(peaks: Sequence[Peak], place: Place, classes: Sequence[str]) -> R
     for (index, _, score), middle in zip(peaks, middles, strict=True):
         character = classes[index]
         if is_attached(character) and characters and characters[-1] != " ":
-            characters[-1] = unicodedata.normalize("NFC", characters[-1] + character)
+            # The dot of an i can be read as an accent too, as that of a Turkish capital is.
+            characters[-1] = unicodedata.normalize("NFC", characters[-1] + character).replace("i\u0307", "i")
             scores[-1] = min(scores[-1], score)
         else:
             characters.append(character)

@@ -4,13 +4,15 @@ import re
 import unicodedata
 
 _OTHER_NAMES = """
-    af afr, am amh, ar ara arabic, as asm, be bel, bg bul cyrillic, bn ben bengali, ca cat, cs ces, cy cym,
-    da dan, de deu, el ell greek, en eng latin, es spa, et est, eu eus, fa fas, fi fin, fr fra, ga gle,
-    gl glg, he heb iw hebrew, hi hin devanagari, hr hrv, hu hun, id ind, is isl, it ita, ja jpn japanese,
-    ka kat, kk kaz, km khm, ko kor korean hangul, ky kir, lt lit, lv lav, mk mkd, mn mon, mr mar, ms msa,
-    mt mlt, ne nep, nl nld, no nor nb nn, pl pol, ps pus, pt por, ro ron, ru rus eslav, sa san, sk slk,
-    sl slv, sq sqi, sr srp, sv swe, sw swa, ta tam tamil, te tel telugu, tg tgk, th tha thai, tl tgl fil,
-    tr tur, tt tat, ug uig, uk ukr, ur urd, vi vie vietnamese, zh chi hans hant
+    af afr, am amh ethiopic, ar ara arabic, as asm, be bel, bg bul cyrillic, bn ben bengali, ca cat, cs ces,
+    cy cym, da dan, de deu, el ell grc greek, en eng latin, es spa, et est, eu eus, fa fas, fi fin, fr fra,
+    ga gle, gl glg, gu guj gujarati, he heb iw hebrew, hi hin devanagari, hr hrv, hu hun, hy hye armenian,
+    id ind, is isl, it ita, ja jpn japanese, ka kat georgian, kk kaz, km khm khmer, kn kan kannada,
+    ko kor korean hangul, ky kir, lo lao, lt lit, lv lav, mk mkd, ml mal malayalam, mn mon, mr mar, ms msa,
+    mt mlt, my mya myanmar, ne nep, nl nld, no nor nb nn, or ori odia oriya, pa pan gurmukhi, pl pol, ps pus,
+    pt por, ro ron, ru rus eslav, sa san, si sin sinhala, sk slk, sl slv, sq sqi, sr srp, sv swe, sw swa,
+    ta tam tamil, te tel telugu, tg tgk, th tha thai, ti tir, tl tgl fil, tr tur, tt tat, ug uig, uk ukr,
+    ur urd, vi vie vietnamese, zh chi hans hant
 """
 _CODES = {name: group.split()[0] for group in _OTHER_NAMES.split(",") for name in group.split()}
 _WRITTEN_IN = {
@@ -18,10 +20,22 @@ _WRITTEN_IN = {
     "Arab": "ar fa ps ug ur",
     "Deva": "hi mr ne sa",
     "Beng": "as bn",
+    "Ethi": "am ti",
+    "Armn": "hy",
+    "Geor": "ka",
     "Grek": "el",
+    "Gujr": "gu",
+    "Guru": "pa",
     "Hang": "ko",
     "Hebr": "he",
+    "Khmr": "km",
+    "Knda": "kn",
+    "Laoo": "lo",
+    "Mlym": "ml",
+    "Mymr": "my",
+    "Orya": "or",
     "Qaav": "vi",
+    "Sinh": "si",
     "Taml": "ta",
     "Telu": "te",
     "Thai": "th",
@@ -75,7 +89,7 @@ def language_codes(lang: str) -> list[str]:
 def tesseract_codes() -> list[str]:
     """Tesseract's names for all the languages that have a code here."""
     codes = {group.split()[1] for group in _OTHER_NAMES.split(",")}
-    return sorted(codes - {"chi"} | {"chi_sim", "chi_tra", "fil"})
+    return sorted(codes - {"chi"} | {"chi_sim", "chi_tra", "fil", "grc"})
 
 
 def scripts_of(lang: str | None) -> tuple[str, ...]:

@@ -17,10 +17,12 @@ from ocrcli.writing.beam_search import Peak, decoded
 from ocrcli.writing.codes import Codes
 from ocrcli.writing.ctc import runs_of
 from ocrcli.writing.ngrams import Ngrams
-from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, scripts_in
+from ocrcli.writing.scripts import COMMON, LATIN, VIETNAMESE, script_of, scripts_in
 from ocrcli_scripts.settings import SCRIPTS
 
 FRAMING = Framing(margin_along=0.18, margin_across=0.18, stretch=1.15, pads=True)
+WORD_FRAMES = 3  # a script with a smaller summed probability is a stray beside a likelier one
+STRAY_WEIGHT = 0.01
 MIN_SCRIPT_SCORE = 0.7  # a line gets the beam search if a stretch in one of our scripts scores more
 
 
@@ -60,7 +62,19 @@ class ScriptsRecogniser(ScriptFinder):
         return [_stretches(scripts, place) for place, (scripts,) in found]
 
     def _spelled(self, frames: Array) -> Sequence[Peak]:
-        return decoded(self._codes.fixed(frames), self._ngrams)
+        return decoded(self._codes.fixed(self._without_strays(frames)), self._ngrams)
+
+    def _without_strays(self, frames: Array) -> Array:
+        """A doubtful letter may be taken for one of a script of which the line has no word."""
+        amounts = frames.sum(axis=0) @ self._script_classes
+        is_stray = amounts < min(amounts.max(initial=0), WORD_FRAMES)
+        return np.where(self._script_classes @ is_stray, STRAY_WEIGHT * frames, frames)
+
+    @cached_property
+    def _script_classes(self) -> Array:
+        """(classes, scripts). Latin and Greek are left out, since any text may have a letter of them."""
+        own = np.array([script_of(name) if name else COMMON for name in self._classes])
+        return np.equal.outer(own, np.array(sorted(set(own) - {COMMON, LATIN, "Grek"}), str))
 
     @cached_property
     def _codes(self) -> Codes:

@@ -146,7 +146,7 @@ def test_an_output_never_overwrites_its_input(tmp_path):
     [
         (["spot", SIGN, "-m", "nothing"], 2, "Installed: abcnetv2"),
         (["spot", SIGN, "-m", "dbnet:huge"], 2, "tiny, small, medium"),
-        (["spot", SIGN, "--lang", "ka"], 2, "can't read the language"),
+        (["spot", SIGN, "--lang", "bo"], 2, "can't read the language"),
         (["spot", SIGN, "--device", "tpu"], 2, "no device 'tpu'"),
         (["spot", SIGN, "--device", "cuda:99"], 3, "finds no device cuda:99"),
         (["spot", SIGN, "--pages", "3-1"], 2, "not a range"),

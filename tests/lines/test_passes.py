@@ -10,6 +10,7 @@ import pytest
 from ocrcli.geometry.band import Band
 from ocrcli.lines import LineModel, curves, cutoff, direction, overlaps, rings, scales
 from ocrcli.lines.line import Line
+from ocrcli.lines.row_recogniser import reading_of
 from ocrcli.lines.show_through import without_show_through
 from ocrcli.plugin import Detection, Detector, Reading, Recogniser
 
@@ -286,3 +287,9 @@ def test_turned_column_heads_dont_tilt_the_pages_axis():
     level = [replace(found(0, 30 * row, 30, 24), direction=1 + 0j) for row in range(12)]
     turned = [replace(found(100 + 40 * column, 0, 24, 90), direction=-1j) for column in range(3)]
     assert direction.page_axis(level + turned) == pytest.approx(0, abs=1e-6)
+
+
+def test_the_dot_of_an_i_is_not_written_twice():
+    classes = ["", "i", "I", "\u0307"]
+    peaks = [(index, frame, 0.9) for frame, index in enumerate((1, 3, 2, 3))]
+    assert reading_of(peaks, lambda columns: columns / 16, classes).text == "iİ"

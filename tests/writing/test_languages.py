@@ -29,7 +29,8 @@ def test_languages_as_people_name_them(lang, codes):
         ("dbnet", "rus+eng", "eslav"),
         ("dbnet", "rus+deu", "v6_small"),  # the publisher's Russian has no German
         ("dbnet", "heb", "v6_small"),
-        ("dbnet", "tel+rus", "te_"),
+        ("dbnet", "tel+eng", "te_"),
+        ("dbnet", "tel+rus", "v6_small"),
         ("dbnet:mini", "kor", "ocrcli_dbnet"),
     ],
 )
@@ -37,6 +38,6 @@ def test_lang_picks_the_publishers_recogniser_if_it_reads_them_all(model, lang, 
     assert recogniser in zoo.find(model, lang).variant.files["recogniser.onnx"].repo
 
 
-def test_languages_that_need_two_models_are_refused():
-    with pytest.raises(UsageError, match="in one run"):
-        zoo.find("dbnet", "tel+jpn")
+def test_a_language_that_nothing_reads_is_refused():
+    with pytest.raises(UsageError, match="the language 'bod'"):
+        zoo.find("dbnet", "tel+bod")
