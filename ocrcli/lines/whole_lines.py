@@ -10,8 +10,11 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from statistics import fmean
 
+import numpy as np
+
 from ocrcli.arrays import Pixels
-from ocrcli.lines.line import Line
+from ocrcli.geometry.band import Band
+from ocrcli.lines.line import Line, runs_in
 from ocrcli.lines.second_opinion import LEAST_PIXELS, LEAST_SURE, likelihood
 from ocrcli.plugin import Reading, Recogniser
 from ocrcli.writing.scripts import is_latin
@@ -21,6 +24,8 @@ MOST_CHARACTERS = 70  # a longer line is print, and too long for a network of fi
 FOREIGN_SHARE = 0.005  # of a page's characters: with more sure accents, and not just one, it is not English
 MOSTLY_DOUBTFUL = 0.5  # the share of a page's text from which its sure lines are in doubt too
 LEAST_AGREEMENT = 0.5  # the share of their characters that both readings must have in common
+WORD_GAP, ROW_OFFSET = 2.0, 0.5  # in heights: the most between two pieces of a line, along and across it
+HEIGHT_RATIO = 2  # of those pieces, at most
 # These are mean scores. The second recogniser is sure of most lines in its language, and of few in another.
 FLUENT = 0.9  # what a second reading needs by itself
 FLUENT_PAGE = 0.8  # if a page's second readings reach this together, it is in that language
@@ -34,17 +39,50 @@ def with_whole_lines_read(
     heavy: Callable[[], Recogniser], image: Pixels, lines: Sequence[Line]
 ) -> list[Line]:
     """`heavy` is called only if there are doubts."""
-    if not (asked := _doubted(lines)):
+    if not (doubted := _doubted(lines)):
         return list(lines)
+    pieces_of = _in_rows(doubted)
+    asked = list(pieces_of)
     seconds = heavy().read(image, [line.band for line in asked])
     is_fluent = fmean([score for each in seconds for score in each.ink_scores] or [0]) >= FLUENT_PAGE
     needed = ON_FLUENT_PAGE if is_fluent and len(asked) >= FLUENT_PAGE_LINES else FLUENT
     settled = {
-        line: Line(line.found, reading)
+        Line(line.found, reading): pieces_of[line]
         for line, second in zip(asked, seconds, strict=True)
         if second.score >= needed and (reading := _merged(line.reading, second))
     }
-    return [settled.get(line, line) for line in lines]
+    whole = {piece: line for line, pieces in settled.items() for piece in pieces}
+    return list(dict.fromkeys(whole.get(line, line) for line in lines))
+
+
+def _in_rows(lines: Sequence[Line]) -> dict[Line, list[Line]]:
+    """A wide hand is found word by word, and a word alone gives the recogniser no context to go by."""
+    rows: dict[Line, list[Line]] = {}
+    for line in sorted(lines, key=lambda line: line.band.centre[0, 0]):
+        if before := next((row for row in rows if _continues(row, rows[row][-1].band, line)), None):
+            rows[_joined(before, line)] = [*rows.pop(before), line]
+        else:
+            rows[line] = [line]
+    return rows
+
+
+def _continues(row: Line, last: Band, line: Line) -> bool:
+    low, high = sorted((last.height, line.band.height))
+    gap, offset = (line.band.centre[0] - last.centre[-1]) / high
+    fits = len(row.reading.text) + len(line.reading.text) < MOST_CHARACTERS and high < HEIGHT_RATIO * low
+    is_level = runs_in(last, 0) and runs_in(line.band, 0) and abs(offset) < ROW_OFFSET
+    return bool(fits and is_level and -ROW_OFFSET < gap < WORD_GAP)
+
+
+def _joined(first: Line, second: Line) -> Line:
+    ends = np.array([first.band.centre[0], second.band.centre[-1]])
+    band = Band.around(ends, max(first.band.height, second.band.height))
+    stop, start = first.band.length / band.length, 1 - second.band.length / band.length
+    before, after = first.reading, second.reading
+    positions = (*(at * stop for at in before.positions), (stop + start) / 2)
+    positions += tuple(start + at * (1 - start) for at in after.positions)
+    characters, scores = (*before.characters, " ", *after.characters), (*before.scores, 1, *after.scores)
+    return Line(replace(first.found, band=band), Reading(characters, scores, tuple(sorted(positions))))
 
 
 def _doubted(lines: Sequence[Line]) -> list[Line]:

@@ -74,7 +74,7 @@ class ScriptsRecogniser(ScriptFinder):
     def _script_classes(self) -> Array:
         """(classes, scripts). Latin and Greek are left out, since any text may have a letter of them."""
         own = np.array([script_of(name) if name else COMMON for name in self._classes])
-        return np.equal.outer(own, np.array(sorted(set(own) - {COMMON, LATIN, "Grek"}), str))
+        return np.asarray(own[:, None] == np.array(sorted(set(own) - {COMMON, LATIN, "Grek"}), str))
 
     @cached_property
     def _codes(self) -> Codes:

@@ -97,3 +97,18 @@ def test_mended_words_keep_their_places():
     positions = mended.reading.positions
     assert list(positions) == sorted(positions)
     assert positions[-3:] == pytest.approx(first.reading.positions[-3:])
+
+
+def placed(text, left, right, y):
+    return Line(Detection(Band.around(np.array([[left, y], [right, y]], float), 30), 0.9), line(text).reading)
+
+
+def test_the_words_of_a_wide_hand_are_sent_as_one_line():
+    lines = placed("dou", 130, 200, 22), placed("the lazv", 0, 100, 20), placed("slcpt", 0, 90, 70)
+    assert texts(heavy := Says("slept", "the lazy dog"), *lines) == ["the lazy dog", "slept"]
+    assert [round(band.length) for band in heavy.bands] == [90, 200]
+
+
+def test_pieces_stay_apart_if_their_second_reading_is_not_believed():
+    lines = placed("the lazv", 0, 100, 20), placed("dou", 130, 200, 22)
+    assert texts(Says("Washington, D.C."), *lines) == ["the lazv", "dou"]
