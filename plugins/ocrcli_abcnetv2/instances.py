@@ -15,7 +15,6 @@ from ocrcli_abcnetv2.settings import Settings
 
 MEAN_BGR = np.array([103.530, 116.280, 123.675], np.float32)
 MULTIPLE = 32
-LIGHT_STEPS = 4  # of those: padding costs the light network less than a new shape does
 FINEST_STRIDE = 8
 
 
@@ -41,11 +40,10 @@ def network_input(image: Pixels, settings: Settings, zoom: float = 1) -> tuple[A
     scale = zoom * min(settings.min_size / size.min(), settings.max_size / size.max())
     width, height = size = np.maximum(np.floor(size * scale + 0.5), 1).astype(int)
     if settings.backbone == "light":
-        scaled, step = resized(image, width, height), MULTIPLE * max(round(LIGHT_STEPS * zoom), 1)
+        scaled = resized(image, width, height)
     else:  # Pillow's filter, as in the authors' training: others differ enough to change the text
         scaled = np.asarray(Image.fromarray(image).resize((width, height), Image.Resampling.BILINEAR))
-        step = MULTIPLE
-    batch = np.zeros((1, 3, height + -height % step, width + -width % step), np.float32)
+    batch = np.zeros((1, 3, height + -height % MULTIPLE, width + -width % MULTIPLE), np.float32)
     for plane, colour, mean in zip(batch[0], cv2.split(scaled)[::-1], MEAN_BGR, strict=True):
         np.subtract(colour, mean, out=plane[:height, :width])
     return batch, size

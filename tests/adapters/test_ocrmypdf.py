@@ -128,7 +128,7 @@ def test_a_daemons_threads_share_one_model_across_documents(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "code", "message"),
-    [(("-l", "kan"), 1, "'kan'"), (("--user-words", "in.pdf"), 1, "--user-words")],
+    [(("-l", "bod"), 1, "'bod'"), (("--user-words", "in.pdf"), 1, "--user-words")],
     ids=["language", "words"],
 )
 def test_what_we_cannot_honour_is_refused(tmp_path, options, code, message):

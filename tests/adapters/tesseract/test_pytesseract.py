@@ -108,7 +108,7 @@ def test_get_languages(both):
     ours, theirs = both("get_languages")
     assert {"eng", "osd"} <= set(ours) & set(theirs)
     assert {"deu", "rus"} <= set(ours)
-    assert "kan" not in ours
+    assert "bod" not in ours
 
 
 def test_get_tesseract_version(both):

@@ -81,7 +81,7 @@ def test_a_blank_page_has_no_orientation(run, tmp_path):
     [
         (["a.png"], "it needs an image"),
         (["a.png", "-", "--print-parameters"], "--print-parameters"),
-        (["a.png", "-", "-l", "kan"], "'kan'"),
+        (["a.png", "-", "-l", "bod"], "'bod'"),
         (["a.png", "-", "--psm", "7"], "can't take a picture as one line"),
     ],
 )
