@@ -38,6 +38,11 @@ def test_lang_picks_the_publishers_recogniser_if_it_reads_them_all(model, lang, 
     assert recogniser in zoo.find(model, lang).variant.files["recogniser.onnx"].repo
 
 
+def test_languages_that_need_two_models_are_refused():
+    with pytest.raises(UsageError, match="in one run"):
+        zoo.find("dbnet", "pus+jpn")
+
+
 def test_a_language_that_nothing_reads_is_refused():
     with pytest.raises(UsageError, match="the language 'bod'"):
         zoo.find("dbnet", "tel+bod")

@@ -16,13 +16,16 @@ SLACK_EMS = 0.1  # by which a rule may miss the baseline, or reach under a glyph
 
 def with_underscores(glyphs: Sequence[Glyph], rules: Sequence[Box]) -> Iterator[Glyph]:
     """A rule counts only in a gap within a line, so an underlined letter gains nothing."""
-    boxes = np.reshape(rules, (-1, 4))
+    if not rules:
+        yield from glyphs
+        return
+    boxes = np.array(rules)
     left, right, level = boxes[:, 0], boxes[:, 2], (boxes[:, 1] + boxes[:, 3]) / 2
     yield from glyphs[:1]
     for last, glyph in pairwise(glyphs):
         size, slack = last.size, SLACK_EMS * last.size
         has_room = GAP_EMS[0] * size < glyph.start - last.stop < GAP_EMS[1] * size
-        if rules and has_room and not last.angle and abs(glyph.baseline - last.baseline) < slack:
+        if has_room and not last.angle and abs(glyph.baseline - last.baseline) < slack:
             is_within = (last.stop - slack < left) & (right < glyph.start + slack)
             is_sized = (WIDTH_EMS[0] * size < right - left) & (right - left < WIDTH_EMS[1] * size)
             for box in sorted(boxes[is_within & is_sized & (abs(level - last.baseline) < slack)].tolist()):
